@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks.common import parser
+from training.arguments import parser
 
 
 class Cost(NamedTuple):

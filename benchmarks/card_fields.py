@@ -12,17 +12,17 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.common import parser
 from cuespan import extract_task, read_paper
-from cuespan.catalog.card import Card
-from cuespan.catalog.fields import make_card
-from cuespan.catalog.fields.datasets import dataset_mentions
-from cuespan.catalog.fields.metrics import metric_mentions
-from cuespan.catalog.fields.passages import Words
-from cuespan.catalog.fields.vocabulary import Mention
 from cuespan.papers.paper import Paper
 from cuespan.papers.readers import read_papers
 from cuespan.spans import Span
+from cuespan.tasks.cards.card import Card
+from cuespan.tasks.cards.fields import make_card
+from cuespan.tasks.cards.fields.datasets import dataset_mentions
+from cuespan.tasks.cards.fields.metrics import metric_mentions
+from cuespan.tasks.cards.fields.passages import Words
+from cuespan.tasks.cards.fields.vocabulary import Mention
+from training.arguments import parser
 
 NOT_STATED = 0
 

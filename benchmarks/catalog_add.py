@@ -13,7 +13,7 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.common import parser
+from training.arguments import parser
 
 ABSTRACTS = Path("anthology", "abstracts-2016-2025.jsonl.gz")
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.catalog_add import ABSTRACTS
-from benchmarks.common import parser
 from cuespan.catalog.catalog import Catalog
 from cuespan.catalog.words import spelled
 from cuespan.learn.model_folder import SHIPPED, fingerprint, open_model
-from cuespan.papers.kinds import KINDS, OVERVIEW, features
 from cuespan.papers.paper import Paper
 from cuespan.papers.readers import read_papers
+from cuespan.tasks.descriptions.kinds import KINDS, OVERVIEW, features
 from training.abstracts import load_abstracts
+from training.arguments import parser
 from training.paper_kinds import corpus_papers, fit, invented, ruled_sample
 
 LABELS = Path(__file__).with_name("labels") / "catalog_kinds.jsonl"

@@ -9,8 +9,8 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from benchmarks.common import parser
 from cuespan.catalog.catalog import Catalog, Hit
+from training.arguments import parser
 
 QUERIES = Path(__file__).with_name("labels") / "catalog_queries.jsonl"
 SPLITS = ("fresh", "test", "development")

@@ -11,15 +11,15 @@ import numpy as np
 
 from cuespan.learn.folds import grouped_folds
 from cuespan.learn.schedule import Schedule
-from cuespan.mood.affect import Floats
-from cuespan.mood.benchmark import relabelled
-from cuespan.mood.features import EncoderSource, Features
-from cuespan.mood.systems import SYSTEMS, system_class
-from cuespan.mood.systems.base import MoodSystem, Training
 from cuespan.scoring.bootstrap import estimate, intervals
 from cuespan.scoring.moments import Moments
+from cuespan.tasks.moments.benchmark import relabelled
+from cuespan.tasks.moments.systems import SYSTEMS, system_class
+from cuespan.tasks.moments.systems.base import MoodSystem, Training
+from cuespan.tasks.posts.affect import Floats
+from cuespan.tasks.posts.features import EncoderSource, Features
 from cuespan.timelines.timeline import Timeline
-from training.affect import Workshop, workshop_parser
+from training.affect import EncoderTrainer, trainer_parser
 from training.mood import fit_system
 from training.mood_data import Entry, as_timeline, diary_timelines, read_diaries
 
@@ -34,11 +34,11 @@ class Fold:
     features: Features  # from an affect encoder that has seen ``train`` only
 
 
-def make_folds(entries: Sequence[Entry], workshop: Workshop) -> Iterator[Fold]:
-    for sides in grouped_folds([entry.writer for entry in entries], FOLDS, workshop.seed):
+def make_folds(entries: Sequence[Entry], trainer: EncoderTrainer) -> Iterator[Fold]:
+    for sides in grouped_folds([entry.writer for entry in entries], FOLDS, trainer.seed):
         train, test = ([entries[row] for row in rows] for rows in sides)
-        source = EncoderSource.at(workshop.second_stage(train))
-        yield Fold(train, test, Features(source, cached=workshop.cache.wrap))
+        source = EncoderSource.at(trainer.second_stage(train))
+        yield Fold(train, test, Features(source, cached=trainer.cache.wrap))
 
 
 def timelines_of(entries: Sequence[Entry]) -> list[Timeline]:
@@ -55,14 +55,14 @@ def predicted_valence(folds: Sequence[Fold]) -> dict[str, float]:
 
 
 def predicted_labels(
-    name: str, folds: Sequence[Fold], workshop: Workshop, training: Training, online: bool
+    name: str, folds: Sequence[Fold], trainer: EncoderTrainer, training: Training, online: bool
 ) -> dict[str, str | None]:
     """By entry id."""
     found: dict[str, str | None] = {}
     for fold in folds:
         system: MoodSystem
         if name == SHIPPED:
-            system = fit_system(fold.train, workshop.unseen_valence(fold.train))
+            system = fit_system(fold.train, trainer.unseen_valence(fold.train))
         else:
             system = system_class(name).fit(timelines_of(fold.train), training, fold.features)
         for timeline in relabelled(system, timelines_of(fold.test), fold.features, online):
@@ -109,19 +109,19 @@ def label_cells(
 
 
 def main() -> None:
-    arguments = workshop_parser(__doc__)
+    arguments = trainer_parser(__doc__)
     arguments.add_argument("--system", nargs="+", choices=[SHIPPED, *SYSTEMS], default=[SHIPPED])
     arguments.add_argument("--online", action="store_true", help="label from earlier posts only")
     arguments.add_argument("--encoder", help="what bert-focal fine-tunes")
     arguments.add_argument("--epochs", type=int, default=Schedule.epochs, help="of bert-focal")
     options = arguments.parse_args()
     seed = options.seed
-    workshop = Workshop(options.data, options.cache, seed)
+    trainer = EncoderTrainer(options.data, options.cache, seed)
     training = Training(options.encoder, Schedule(epochs=options.epochs, seed=seed))
     entries = read_diaries(options.data)
     subsets = (entries, [entry for entry in entries if entry.is_essay])
     gold = {post.id: post.label for timeline in timelines_of(entries) for post in timeline.posts}
-    folds = list(make_folds(entries, workshop))
+    folds = list(make_folds(entries, trainer))
 
     def show(name: str, cells: Sequence[str]) -> None:
         print(f"{name:<12}{cells[0]:<46}{cells[1]}", flush=True)
@@ -133,7 +133,7 @@ def main() -> None:
     show("Valence, r", [valence_cell(subset, valence, seed) for subset in subsets])
     show("", [f"{'Macro F1':<22}IS     IE     O"] * 2)
     for name in options.system:
-        found = predicted_labels(name, folds, workshop, training, options.online)
+        found = predicted_labels(name, folds, trainer, training, options.online)
         show(name, [label_cells(subset, gold, found, seed) for subset in subsets])
 
 

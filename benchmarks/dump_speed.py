@@ -23,12 +23,12 @@ from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
+from cuespan.corpus.timelines.bloom_filter import make_bloom_filter
 from cuespan.corpus.timelines.dump import Layout
 from cuespan.corpus.timelines.passes import FindAuthors, KeepPosts, Task, count_authors
-from cuespan.corpus.timelines.sieve import make_sieve
 from cuespan.corpus.timelines.sorting import merge_runs
-from cuespan.corpus.timelines.subreddits import MENTAL_HEALTH
 from cuespan.corpus.timelines.unpacking import blocks
+from cuespan.timelines.subreddits import MENTAL_HEALTH
 from tests import invented_dumps
 
 TARGET = 3
@@ -111,8 +111,8 @@ def measure(dump: Path, folder: Path, repeats: int) -> None:
         if timed("pass 1: finding users", first_pass) != expected:
             sys.exit("the first pass and the loop count different authors")
         regulars = (author for author, posts in expected.items() if posts >= LEAST_POSTS)
-        (folder / "sieve").write_bytes(make_sieve(regulars))
-        second_pass = partial(KeepPosts(folder / "sieve", Layout()), Task(dump, folder))
+        (folder / "bloom_filter").write_bytes(make_bloom_filter(regulars))
+        second_pass = partial(KeepPosts(folder / "bloom_filter", Layout()), Task(dump, folder))
         scanned = timed("pass 2: gathering posts", second_pass)
     kept = sum(1 for _ in merge_runs([folder / name for name in scanned.runs], folder))
     print(

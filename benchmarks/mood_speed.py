@@ -15,8 +15,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.common import parser
 from training.affect import CHECKPOINT
+from training.arguments import parser
 from training.mood_data import read_diaries
 
 POSTS_PER_USER = 50

@@ -22,9 +22,9 @@ from itertools import pairwise
 from pathlib import Path
 
 import cuespan
-from benchmarks.common import parser
 from cuespan.errors import InputError
 from cuespan.papers.paper import Paper
+from training.arguments import parser
 
 
 def key(text: str) -> str:

@@ -18,9 +18,9 @@ if hasattr(os, "sched_setaffinity"):
 import pypdfium2
 
 import cuespan
-from benchmarks.common import parser
 from cuespan.errors import InputError
 from cuespan.papers.sentences import split_sentences
+from training.arguments import parser
 
 Job = Callable[[Path], object]
 

@@ -3,9 +3,9 @@
 import json
 from difflib import SequenceMatcher
 
-from benchmarks.common import parser
 from cuespan import extract_task
-from cuespan.papers.kinds import OVERVIEW, paper_kind
+from cuespan.tasks.descriptions.kinds import OVERVIEW, paper_kind
+from training.arguments import parser
 from training.paper_kinds import corpus_papers
 
 ACCEPTED_SHARE = 0.6

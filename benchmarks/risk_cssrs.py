@@ -9,13 +9,14 @@ from statistics import fmean
 
 import numpy as np
 
-from benchmarks.common import parser
 from cuespan.files.report_tables import Cell, ReportTable, write_tables
 from cuespan.learn.cache import VectorCache, cache_folder
 from cuespan.learn.schedule import Schedule
-from cuespan.mood.parts.encoders import features_with
-from cuespan.mood.systems.base import Training
-from cuespan.risk.benchmark import (
+from cuespan.scoring.bootstrap import intervals
+from cuespan.scoring.classes import Classes
+from cuespan.tasks.moments.systems.base import Training
+from cuespan.tasks.posts.encoders import features_with
+from cuespan.tasks.risk.benchmark import (
     calibration_error,
     cross_validate,
     planned,
@@ -23,13 +24,12 @@ from cuespan.risk.benchmark import (
     severe_rates,
     split_of,
 )
-from cuespan.risk.model import Recipe
-from cuespan.risk.reading import Reader
-from cuespan.risk.systems import SYSTEMS, default
-from cuespan.risk.users import Cohort, cohort_of
-from cuespan.scoring.bootstrap import intervals
-from cuespan.scoring.classes import Classes
+from cuespan.tasks.risk.model import Recipe
+from cuespan.tasks.risk.reading import Reader
+from cuespan.tasks.risk.systems import SYSTEMS, default
+from cuespan.tasks.risk.users import Cohort, cohort_of
 from cuespan.timelines.readers import read_timelines
+from training.arguments import parser
 
 TARGETS = {3: 0.58, 5: 0.38}
 

@@ -11,13 +11,13 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
-from cuespan.cli.risk_scores import write_scores
-from cuespan.mood.features import Features
-from cuespan.risk.benchmark import cross_validate, planned, split_of
-from cuespan.risk.model import Recipe
-from cuespan.risk.reading import Reader
-from cuespan.risk.systems import MOMENTS, NONE, PREDICTED, SYSTEMS
-from cuespan.risk.users import cohort_of
+from cuespan.cli.risk.scores import write_scores
+from cuespan.tasks.posts.features import Features
+from cuespan.tasks.risk.benchmark import cross_validate, planned, split_of
+from cuespan.tasks.risk.model import Recipe
+from cuespan.tasks.risk.reading import Reader
+from cuespan.tasks.risk.systems import MOMENTS, NONE, PREDICTED, SYSTEMS
+from cuespan.tasks.risk.users import cohort_of
 from cuespan.timelines.timeline import Post, Timeline
 
 GLAD = ["I feel wonderful", "I am so happy", "I feel calm and content", "I am full of hope"]

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from benchmarks.common import parser
 from cuespan.learn.encoder import Encoder
 from cuespan.learn.model_folder import open_model
-from cuespan.papers.benchmark import Experiment
-from cuespan.papers.measures import judge, summarise
-from cuespan.papers.systems.base import Training
-from cuespan.papers.systems.default.reading import Reader
-from cuespan.papers.systems.default.system import Default
+from cuespan.tasks.descriptions.benchmark import Experiment
+from cuespan.tasks.descriptions.measures import judge, summarise
+from cuespan.tasks.descriptions.systems.base import Training
+from cuespan.tasks.descriptions.systems.default.reading import Reader
+from cuespan.tasks.descriptions.systems.default.system import Default
+from training.arguments import parser
 
 
 def main() -> None:

@@ -5,9 +5,9 @@ import time
 import torch
 import transformers
 
-from benchmarks.common import parser
 from cuespan.papers.corpus import read_corpus
-from cuespan.papers.extract import load_model
+from cuespan.tasks.descriptions.extract import load_model
+from training.arguments import parser
 
 BATCH = 16
 

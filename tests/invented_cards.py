@@ -1,9 +1,9 @@
 """Invented overview papers, written as lines of text, and their cards."""
 
-from cuespan.catalog.card import Card
-from cuespan.catalog.fields import make_card
-from cuespan.papers.extract import Extraction
 from cuespan.papers.paper import Paper, PaperBuilder
+from cuespan.tasks.cards.card import Card
+from cuespan.tasks.cards.fields import make_card
+from cuespan.tasks.descriptions.extract import Extraction
 
 TITLE = "Findings of the Shared Task on Mending Recipes"
 

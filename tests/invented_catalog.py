@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from cuespan.catalog.card import Card, Series, Source, Subtask, Teams, Value
 from cuespan.catalog.copies import Copy
 from cuespan.catalog.schema import SCHEMA
 from cuespan.catalog.store import Overview, store
 from cuespan.files.database import open_database, transaction
-from cuespan.papers.extract import Description, Extraction
 from cuespan.papers.paper import PaperBuilder
+from cuespan.tasks.cards.card import Card, Series, Source, Subtask, Teams, Value
+from cuespan.tasks.descriptions.extract import Description, Extraction
 
 
 @dataclass(frozen=True)

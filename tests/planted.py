@@ -7,8 +7,8 @@ from zlib import crc32
 
 import numpy as np
 
-from cuespan.mood.affect import EMOTIONS
-from cuespan.mood.features import Features
+from cuespan.tasks.posts.affect import EMOTIONS
+from cuespan.tasks.posts.features import Features
 from cuespan.timelines.timeline import Post, Timeline
 
 CUES = {"O": "laundry", "IS": "thunderbolt", "IE": "landslide"}

@@ -7,12 +7,13 @@ PACKAGE = Path(cuespan.__file__).parent
 LAYERS = [
     {"files", "spans", "cores", "errors"},
     {"learn", "scoring", "batch"},
-    {"papers", "timelines", "mood"},
-    {"catalog", "corpus", "risk", "submissions", "enclave"},
+    {"papers", "timelines"},
+    {"tasks"},
+    {"catalog", "corpus", "submissions", "enclave"},
     {"cli", "web", "__init__", "__main__"},
 ]
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer}
-APART = [{"papers", "timelines"}, {"papers", "mood"}]
+APART = [{"papers", "timelines"}]
 
 
 def imported_parts(file):
@@ -27,5 +28,5 @@ def test_no_package_imports_from_above_or_from_the_other_half():
         for file in PACKAGE.rglob("*.py")
         for part in imported_parts(file)
     }
-    assert ("mood", "timelines") in imports
+    assert ("tasks", "timelines") in imports
     assert [(a, b) for a, b in imports if HEIGHT[a] < HEIGHT[b] or {a, b} in APART] == []

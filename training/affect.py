@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from benchmarks.common import parser
 from cuespan.learn.cache import VectorCache
 from cuespan.learn.folds import grouped_folds
 from cuespan.learn.model_folder import MANIFEST, fingerprint, open_model, save_model
 from cuespan.learn.schedule import Schedule
 from cuespan.learn.vectors import Vectors
-from cuespan.mood.affect import MAX_VALENCE, Affect, AffectModel, Floats
-from cuespan.mood.features import EncoderSource
-from training.affect_data import Lesson, long_posts, read_comments, read_invented
+from cuespan.tasks.posts.affect import MAX_VALENCE, Affect, AffectModel, Floats
+from cuespan.tasks.posts.features import EncoderSource
+from training.affect_data import Example, long_posts, read_comments, read_invented
+from training.arguments import parser
 from training.mood_data import Entry
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Heads:
 
 
 @dataclass
-class Workshop:
+class EncoderTrainer:
     """Trains encoders, and keeps each in ``folder`` under a digest of all that went into it."""
 
     data: Path
@@ -60,7 +60,7 @@ class Workshop:
     checkpoint: str = CHECKPOINT
 
     @cached_property
-    def comments(self) -> list[Lesson]:
+    def comments(self) -> list[Example]:
         return read_comments(self.data)
 
     @cached_property
@@ -71,12 +71,12 @@ class Workshop:
     def first_stage(self) -> Path:
         """It has seen no diary, so every fold can start from it."""
         sampler, invented = random.Random(self.seed), read_invented()
-        lessons = self.comments + invented * INVENTED_PASSES
-        lessons += long_posts(invented, self.comments, LONG_POSTS, sampler)
-        path = self._place("first", [self.checkpoint, FIRST, *lessons])
+        examples = self.comments + invented * INVENTED_PASSES
+        examples += long_posts(invented, self.comments, LONG_POSTS, sampler)
+        path = self._place("first", [self.checkpoint, FIRST, *examples])
         if not (path / MANIFEST).exists():
             network = self._network()
-            network.learn(lessons, replace(FIRST, seed=self.seed), frozen_layers=0)
+            network.learn(examples, replace(FIRST, seed=self.seed), frozen_layers=0)
             self._keep(network, path)
         return path
 
@@ -101,8 +101,8 @@ class Workshop:
             heads = fit_heads(self._first_vectors(entries), entries)
             network = self._network(self.start)
             network.start_ratings_from(heads.weights, heads.biases)
-            lessons = self._diary_lessons(entries, heads.offsets)
-            network.learn(lessons, replace(SECOND, seed=self.seed), FROZEN_LAYERS)
+            examples = self._diary_examples(entries, heads.offsets)
+            network.learn(examples, replace(SECOND, seed=self.seed), FROZEN_LAYERS)
             self._keep(network, path)
         return path
 
@@ -121,11 +121,11 @@ class Workshop:
         texts = [entry.text for entry in entries]
         return Affect(self.cache.vectors(model, texts)).vectors
 
-    def _diary_lessons(self, entries: Sequence[Entry], offsets: Floats) -> list[Lesson]:
+    def _diary_examples(self, entries: Sequence[Entry], offsets: Floats) -> list[Example]:
         """With a replay of the first stage, so that the other heads are not forgotten."""
         sampler, invented = random.Random(self.seed), read_invented()
-        lessons = invented + sampler.sample(self.comments, REPLAYED_COMMENTS)
-        lessons += long_posts(invented, self.comments, REPLAYED_LONG_POSTS, sampler)
+        examples = invented + sampler.sample(self.comments, REPLAYED_COMMENTS)
+        examples += long_posts(invented, self.comments, REPLAYED_LONG_POSTS, sampler)
         by_writer = defaultdict(list)
         for entry, offset in zip(entries, offsets.tolist(), strict=True):
             by_writer[entry.writer].append((entry, offset))
@@ -133,10 +133,10 @@ class Workshop:
             for entry, (valence, arousal) in sampler.sample(own, min(len(own), ENTRIES_PER_WRITER)):
                 parts = [entry.text] if entry.is_essay else entry.text.split(",")
                 text = ",".join(sampler.sample(parts, len(parts)))
-                lessons.append(
-                    Lesson(text, entry.valence - valence, arousal=entry.arousal - arousal)
+                examples.append(
+                    Example(text, entry.valence - valence, arousal=entry.arousal - arousal)
                 )
-        return lessons
+        return examples
 
     def _place(self, stage: str, inputs: Sequence[object]) -> Path:
         return self.folder / f"{stage}-{fingerprint(map(repr, [self.seed, *inputs]))}"
@@ -182,7 +182,7 @@ def fit_heads(vectors: Vectors, entries: Sequence[Entry]) -> Heads:
     return Heads(weights, ridge.intercept_, indicators @ offsets.T)
 
 
-def workshop_parser(description: str | None) -> argparse.ArgumentParser:
+def trainer_parser(description: str | None) -> argparse.ArgumentParser:
     arguments = parser(description)
     arguments.add_argument(
         "--cache", type=Path, required=True, help="a folder that keeps encoders and their outputs"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import mean
 
-from cuespan.mood.affect import EMOTIONS
+from cuespan.tasks.posts.affect import EMOTIONS
 
 INVENTED = Path(__file__).with_name("affect_invented.tsv")
 COMMENTS_PER_EMOTION = 700
@@ -36,7 +36,7 @@ _OF_FEELING = re.compile(r"\b(feel|feeling|felt|my life|myself)\b", re.IGNORECAS
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Example:
     """A text, and what is known of it. None teaches nothing."""
 
     text: str
@@ -47,12 +47,12 @@ class Lesson:
     emotions: tuple[str, ...] | None = None
 
 
-def read_comments(data: Path) -> list[Lesson]:
+def read_comments(data: Path) -> list[Example]:
     """GoEmotions training comments, with the common emotions cut down to a quota."""
     folder = data / "goemotions"
     names = (folder / "labels.txt").read_text(encoding="utf-8").split()
     room = dict.fromkeys(EMOTIONS, COMMENTS_PER_EMOTION) | {"neutral": NEUTRAL_COMMENTS}
-    lessons = []
+    examples = []
     with (folder / "train.tsv").open(encoding="utf-8", newline="") as file:
         for text, labels, _ in csv.reader(file, delimiter="\t"):
             emotions = tuple(names[int(label)] for label in labels.split(","))
@@ -61,8 +61,8 @@ def read_comments(data: Path) -> list[Lesson]:
                     room[emotion] -= 1
                 valence = mean(_VALENCE_OF.get(emotion, 0.0) for emotion in emotions)
                 on_topic = _tells_mood(text, set(emotions))
-                lessons.append(Lesson(text, valence, COMMENT_TRUST, on_topic, emotions=emotions))
-    return lessons
+                examples.append(Example(text, valence, COMMENT_TRUST, on_topic, emotions=emotions))
+    return examples
 
 
 def _tells_mood(text: str, emotions: set[str]) -> bool | None:
@@ -77,28 +77,28 @@ def _tells_mood(text: str, emotions: set[str]) -> bool | None:
     return False
 
 
-def read_invented() -> list[Lesson]:
+def read_invented() -> list[Example]:
     """Posts that a language model wrote and rated. One with no rating says nothing of mood."""
     rows = (line.split("\t") for line in INVENTED.read_text(encoding="utf-8").splitlines()[1:])
-    return [Lesson(text, float(valence or 0), on_topic=bool(valence)) for valence, text in rows]
+    return [Example(text, float(valence or 0), on_topic=bool(valence)) for valence, text in rows]
 
 
 def long_posts(
-    invented: Sequence[Lesson], comments: Sequence[Lesson], count: int, sampler: random.Random
-) -> list[Lesson]:
+    invented: Sequence[Example], comments: Sequence[Example], count: int, sampler: random.Random
+) -> list[Example]:
     """Runs of chatter, half of them with one telling sentence: length must not give the answer."""
-    telling = [lesson for lesson in invented if lesson.on_topic]
-    own = [lesson.text for lesson in invented if not lesson.on_topic]
+    telling = [example for example in invented if example.on_topic]
+    own = [example.text for example in invented if not example.on_topic]
     others = [each.text for each in comments if each.on_topic is False and not each.valence]
     posts = []
     for index in range(count):
         parts = [
             sampler.choice(sampler.choice([own, others])) for _ in range(sampler.randint(1, 5))
         ]
-        lesson = Lesson("", 0.0, on_topic=False)
+        example = Example("", 0.0, on_topic=False)
         if index % 2:
-            lesson = sampler.choice(telling)
-            parts.insert(sampler.choice([len(parts), sampler.randrange(len(parts))]), lesson.text)
+            example = sampler.choice(telling)
+            parts.insert(sampler.choice([len(parts), sampler.randrange(len(parts))]), example.text)
         text = " ".join(part if part[-1] in ".?!" else f"{part}." for part in parts)
-        posts.append(replace(lesson, text=text))
+        posts.append(replace(example, text=text))
     return posts

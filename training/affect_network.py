@@ -10,8 +10,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from cuespan.learn.finetune import Network, fine_tune
 from cuespan.learn.schedule import Schedule
-from cuespan.mood.affect import EMOTIONS, Floats
-from training.affect_data import Lesson
+from cuespan.tasks.posts.affect import EMOTIONS, Floats
+from training.affect_data import Example
 
 MAX_TOKENS = 128
 
@@ -47,29 +47,29 @@ class AffectNetwork(Network):
             self.ratings.weight.copy_(torch.tensor(weights / _RATING_GAIN))
             self.ratings.bias.copy_(torch.tensor(biases / _RATING_GAIN))
 
-    def learn(self, lessons: Sequence[Lesson], schedule: Schedule, frozen_layers: int) -> None:
+    def learn(self, examples: Sequence[Example], schedule: Schedule, frozen_layers: int) -> None:
         for part in (self.body.embeddings, *self.body.encoder.layer[:frozen_layers]):
             part.requires_grad_(False)
             for module in part.modules():
                 if frozen_layers and isinstance(module, nn.Dropout):
                     module.p = 0.0  # On a CPU it costs much, and these layers cannot overfit.
-        items = [(self.tokenizer.encode(lesson.text), lesson) for lesson in lessons]
+        items = [(self.tokenizer.encode(example.text), example) for example in examples]
         fine_tune(self, items, self._loss, lambda item: len(item[0]), schedule, _show)
 
-    def _loss(self, items: Sequence[tuple[Encoding, Lesson]]) -> Tensor:
+    def _loss(self, items: Sequence[tuple[Encoding, Example]]) -> Tensor:
         outputs = self.read([tokens for tokens, _ in items])
         losses = []
-        for (_, lesson), (valence, arousal), odds in zip(
+        for (_, example), (valence, arousal), odds in zip(
             items, outputs["ratings"], outputs["log_odds"], strict=True
         ):
-            losses.append(lesson.trust * (valence - lesson.valence) ** 2)
-            if lesson.arousal is not None:
-                losses.append(_AROUSAL_WEIGHT * (arousal - lesson.arousal) ** 2)
-            if lesson.on_topic is not None:
-                truth = torch.tensor(float(lesson.on_topic))
+            losses.append(example.trust * (valence - example.valence) ** 2)
+            if example.arousal is not None:
+                losses.append(_AROUSAL_WEIGHT * (arousal - example.arousal) ** 2)
+            if example.on_topic is not None:
+                truth = torch.tensor(float(example.on_topic))
                 losses.append(_TOPIC_WEIGHT * cross_entropy(odds[0], truth))
-            if lesson.emotions is not None:
-                truth = torch.tensor([float(name in lesson.emotions) for name in EMOTIONS])
+            if example.emotions is not None:
+                truth = torch.tensor([float(name in example.emotions) for name in EMOTIONS])
                 losses.append(_EMOTION_WEIGHT * cross_entropy(odds[1:], truth, reduction="sum"))
         return torch.stack(losses).sum()
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import parser
 from cuespan.learn.model_folder import fingerprint, save_model
-from cuespan.mood.parts.overlap import AFFECT_TEXTS, KIND, MIN_WORDS, text_hashes
+from cuespan.tasks.posts.overlap import AFFECT_TEXTS, KIND, MIN_WORDS, text_hashes
 from training.affect_data import read_comments
+from training.arguments import parser
 from training.mood_data import read_diaries
 
 CARD = f"""\

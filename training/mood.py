@@ -5,11 +5,11 @@ from pathlib import Path
 
 from cuespan.learn.encoder import Encoder
 from cuespan.learn.model_folder import SHIPPED, check_destination, open_model, save_model
-from cuespan.mood.affect import Floats
-from cuespan.mood.decoder import Decoder, RatedTimeline
-from cuespan.mood.features import EncoderSource, Features
-from cuespan.mood.systems.markov import MarkovSystem
-from training.affect import CHECKPOINT, Workshop, workshop_parser
+from cuespan.tasks.moments.decoder import Decoder, RatedTimeline
+from cuespan.tasks.moments.systems.markov import MarkovSystem
+from cuespan.tasks.posts.affect import Floats
+from cuespan.tasks.posts.features import EncoderSource, Features
+from training.affect import CHECKPOINT, EncoderTrainer, trainer_parser
 from training.affect_data import read_invented
 from training.mood_data import Entry, as_timeline, diary_timelines, read_diaries
 
@@ -90,7 +90,7 @@ def fit_system(entries: Sequence[Entry], unseen_valence: Floats) -> MarkovSystem
 
 
 def main() -> None:
-    arguments = workshop_parser(__doc__)
+    arguments = trainer_parser(__doc__)
     arguments.add_argument(
         "-o", "--output", type=Path, default=SHIPPED, help="gets the folders affect and mood"
     )
@@ -98,16 +98,16 @@ def main() -> None:
     affect, mood = options.output / "affect", options.output / "mood"
     check_destination(affect)
     check_destination(mood)
-    workshop = Workshop(options.data, options.cache, options.seed)
+    trainer = EncoderTrainer(options.data, options.cache, options.seed)
     entries = read_diaries(options.data)
     facts = {
         "entries": len(entries),
         "writers": len({entry.writer for entry in entries}),
-        "comments": len(workshop.comments),
+        "comments": len(trainer.comments),
         "invented": len(read_invented()),
         "seed": options.seed,
     }
-    trained = open_model(workshop.second_stage(entries), "encoder")
+    trained = open_model(trainer.second_stage(entries), "encoder")
     save_model(
         affect,
         kind="encoder",
@@ -117,7 +117,7 @@ def main() -> None:
         settings=trained.manifest.settings,
         data_fingerprint=trained.manifest.data_fingerprint,
     )
-    fit_system(entries, workshop.unseen_valence(entries)).save(
+    fit_system(entries, trainer.unseen_valence(entries)).save(
         mood,
         [as_timeline([entries[row] for row in rows]) for rows in diary_timelines(entries)],
         Features(EncoderSource.at(affect)),

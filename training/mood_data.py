@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
 
-from cuespan.mood.rule import SWITCH_STEP
 from cuespan.spans import runs
+from cuespan.tasks.moments.rule import SWITCH_STEP
 from cuespan.timelines.timeline import ESCALATION, NO_CHANGE, SWITCH, Post, Timeline
 
 MIN_ENTRIES = 10

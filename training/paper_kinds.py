@@ -12,14 +12,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import parser
 from cuespan.learn.classifiers import logistic_regression
 from cuespan.learn.model_folder import SHIPPED, fingerprint, pack, save_model
 from cuespan.papers.corpus import anthology_year, corpus_files
-from cuespan.papers.kinds import KINDS, OVERVIEW, features
 from cuespan.papers.paper import Paper
 from cuespan.papers.readers.tagged import read_tagged
+from cuespan.tasks.descriptions.kinds import KINDS, OVERVIEW, features
 from training.abstracts import Abstract, abstract_paper, load_abstracts
+from training.arguments import parser
 
 SEED = 0
 BY_RULE = {"regular": 6000, "system": 2000}  # the most of each kind

@@ -7,13 +7,13 @@ linear stages are fitted on all of NLPSharedTasks.
 import tempfile
 from pathlib import Path
 
-from benchmarks.common import parser
 from cuespan.learn.encoder import Encoder
 from cuespan.learn.model_folder import SHIPPED, open_model
 from cuespan.papers.corpus import read_corpus
-from cuespan.papers.systems.base import KIND, Training
-from cuespan.papers.systems.default.reading import Reader
-from cuespan.papers.systems.default.system import Default
+from cuespan.tasks.descriptions.systems.base import KIND, Training
+from cuespan.tasks.descriptions.systems.default.reading import Reader
+from cuespan.tasks.descriptions.systems.default.system import Default
+from training.arguments import parser
 
 CREDIT = """They are the NLPSharedTasks corpus (CC BY 4.0), annotated by Anna Martin, Ted Pedersen
 and Jennifer D'Souza. The published test papers are among them, so do not score this model on

@@ -3,14 +3,14 @@
 import random
 from pathlib import Path
 
-from benchmarks.common import parser
 from cuespan.learn.finetune import export
 from cuespan.learn.model_folder import fingerprint, save_model
 from cuespan.learn.schedule import Schedule
 from cuespan.papers.sentences import split_sentences
 from cuespan.spans import Span
 from training.abstracts import Abstract, load_abstracts
-from training.task_network import Lesson, train_network
+from training.arguments import parser
+from training.task_network import Example, train_network
 
 CHECKPOINT = "sentence-transformers/all-MiniLM-L6-v2"
 SCHEDULE = Schedule(epochs=3, batch_size=16, learning_rate=1e-4, seed=0)
@@ -18,7 +18,7 @@ SCHEDULE = Schedule(epochs=3, batch_size=16, learning_rate=1e-4, seed=0)
 SHARE_OF_PLAIN = {"overview": 1.0, "system": 0.4}
 
 
-def lessons(abstracts: list[Abstract]) -> list[Lesson]:
+def examples(abstracts: list[Abstract]) -> list[Example]:
     sampler = random.Random(SCHEDULE.seed)
     found = []
     for abstract in abstracts:
@@ -28,11 +28,11 @@ def lessons(abstracts: list[Abstract]) -> list[Lesson]:
             whole, best = Span(sentence.start, sentence.end), abstract.span
             if best and best.overlap(whole):
                 span = Span(best.start - whole.start, best.end - whole.start)
-                found.append(Lesson(sentence.text, True, span))
+                found.append(Example(sentence.text, True, span))
             elif any(whole.overlap(other) for other in abstract.acceptable):
-                found.append(Lesson(sentence.text, True, None))
+                found.append(Example(sentence.text, True, None))
             elif sampler.random() < SHARE_OF_PLAIN.get(abstract.kind, 0):
-                found.append(Lesson(sentence.text, False, None))
+                found.append(Example(sentence.text, False, None))
     return found
 
 
@@ -44,7 +44,7 @@ def show(what: str, done: int, total: int) -> None:
 def build(data: Path, output: Path) -> None:
     """Write the model folders ``int8`` and, to measure what that costs, ``float``."""
     abstracts = load_abstracts(data, spans_only=True)
-    taught = lessons(abstracts)
+    taught = examples(abstracts)
     print(f"{len(taught)} sentences of {len(abstracts)} abstracts", flush=True)
     network = train_network(taught, CHECKPOINT, SCHEDULE, show)
     for name in ("int8", "float"):
@@ -55,7 +55,7 @@ def build(data: Path, output: Path) -> None:
             files=export(network, int8=name == "int8").files,
             card=f"# Task encoder ({name})\n\n{CHECKPOINT}, fine-tuned on abstracts.\n",
             settings={"checkpoint": CHECKPOINT},
-            data_fingerprint=fingerprint(lesson.text for lesson in taught),
+            data_fingerprint=fingerprint(example.text for example in taught),
         )
 
 

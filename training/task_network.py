@@ -16,7 +16,7 @@ _SPAN_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Example:
     text: str
     acceptable: bool  # it describes the task
     span: Span | None  # the marked characters, if this is the best description
@@ -39,27 +39,27 @@ class TaskNetwork(Network):
 
 
 def train_network(
-    lessons: Sequence[Lesson], checkpoint: str, schedule: Schedule, progress: Progress
+    examples: Sequence[Example], checkpoint: str, schedule: Schedule, progress: Progress
 ) -> TaskNetwork:
     network = TaskNetwork(checkpoint, schedule.seed)
 
-    def summed_loss(part: Sequence[tuple[Encoding, Lesson]]) -> Tensor:
+    def summed_loss(part: Sequence[tuple[Encoding, Example]]) -> Tensor:
         outputs = network.read([tokens for tokens, _ in part])
         targets = [[float(one.span is not None), float(one.acceptable)] for _, one in part]
         loss = nn.functional.binary_cross_entropy_with_logits(
             outputs["rating"], torch.tensor(targets), reduction="sum"
         )
-        for edges, (tokens, lesson) in zip(outputs["edges"].log_softmax(1), part, strict=True):
-            if lesson.span is None:
+        for edges, (tokens, example) in zip(outputs["edges"].log_softmax(1), part, strict=True):
+            if example.span is None:
                 continue
             inside = [
-                i for i, pair in enumerate(tokens.offsets) if lesson.span.overlap(Span(*pair))
+                i for i, pair in enumerate(tokens.offsets) if example.span.overlap(Span(*pair))
             ]
             if inside:
                 loss = loss - _SPAN_WEIGHT * (edges[inside[0], 0] + edges[inside[-1], 1])
         return loss
 
-    texts = network.tokenizer.encode_batch([lesson.text for lesson in lessons])
-    items = list(zip(texts, lessons, strict=True))
+    texts = network.tokenizer.encode_batch([example.text for example in examples])
+    items = list(zip(texts, examples, strict=True))
     fine_tune(network, items, summed_loss, lambda item: len(item[0].ids), schedule, progress)
     return network

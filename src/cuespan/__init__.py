@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from cuespan.errors import CuespanError, CuespanWarning
 
 if TYPE_CHECKING:
-    from cuespan.mood.detect import detect_moments
-    from cuespan.papers.extract import extract_task
     from cuespan.papers.readers import read_paper
     from cuespan.submissions.moments import score_moments
+    from cuespan.tasks.descriptions.extract import extract_task
+    from cuespan.tasks.moments.detect import detect_moments
     from cuespan.timelines.readers import read_timelines
 
 __version__ = "0.1.0"
@@ -29,8 +29,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "detect_moments": "cuespan.mood.detect",
-    "extract_task": "cuespan.papers.extract",
+    "detect_moments": "cuespan.tasks.moments.detect",
+    "extract_task": "cuespan.tasks.descriptions.extract",
     "read_paper": "cuespan.papers.readers",
     "read_timelines": "cuespan.timelines.readers",
     "score_moments": "cuespan.submissions.moments",

@@ -9,8 +9,8 @@ from dataclasses import replace
 import pytest
 from invented_catalog import TASKS, invented_card, write_catalog
 
-from cuespan.catalog.card import Card
 from cuespan.papers.readers import read_papers
+from cuespan.tasks.cards.card import Card
 
 CONTRACT = {"source", "id", "title", "is_overview", "error", "description", "alternatives"}
 CONTRACT |= {"year", "venue", "series", "topics", "teams", "subtasks", "metrics", "languages"}

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from cuespan.learn.model_folder import write_manifest
-from cuespan.mood.systems import DEFAULT_MODEL
+from cuespan.tasks.moments.systems import DEFAULT_MODEL
 
 FIELDS = [
     "user_id",

@@ -9,7 +9,7 @@ from planted import CUES, FILLERS, planted, timeline, write_table
 from tiny import tiny_checkpoint
 
 from cuespan.learn.vectors import GENERAL, Vectorizer
-from cuespan.mood.systems.published.baselines import Majority
+from cuespan.tasks.moments.systems.published.baselines import Majority
 
 OWN = {"calm": "laundry", "rise": "thunderbolt", "fall": "landslide", "swing": "pendulum"}
 

@@ -7,8 +7,9 @@ from tiny import tiny_checkpoint
 
 from cuespan import CuespanError
 from cuespan.learn.model_folder import write_manifest
-from cuespan.papers import benchmark, splits
+from cuespan.papers import splits
 from cuespan.papers.corpus import read_corpus
+from cuespan.tasks.descriptions import benchmark
 
 QUICK = ["--epochs", "12", "--batch-size", "8", "--learning-rate", "0.01"]
 

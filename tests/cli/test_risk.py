@@ -11,8 +11,8 @@ from invented_risk import CUES, flipping, rated, worded, write_table
 from planted import QuickFeatures
 
 from cuespan.cli.main import run
-from cuespan.mood.parts import encoders
-from cuespan.risk.systems import CAUTION
+from cuespan.tasks.posts import encoders
+from cuespan.tasks.risk.systems import CAUTION
 
 
 @pytest.fixture(autouse=True)

@@ -11,11 +11,11 @@ from sklearn.preprocessing import StandardScaler
 
 from cuespan import read_timelines
 from cuespan.cli.main import run
+from cuespan.corpus.filter_training import _scores
 from cuespan.corpus.folder import open_corpus
-from cuespan.corpus.quality.features import timeline_features
-from cuespan.corpus.quality.model import QualityModel
-from cuespan.corpus.quality.training import _scores
-from cuespan.corpus.timelines.subreddits import MENTAL_HEALTH
+from cuespan.tasks.quality.features import timeline_features
+from cuespan.tasks.quality.model import QualityModel
+from cuespan.timelines.subreddits import MENTAL_HEALTH
 
 STORED = Path(__file__).parents[1] / "stored"
 

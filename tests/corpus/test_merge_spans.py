@@ -6,9 +6,9 @@ import pytest
 from annotators import annotate
 from invented_papers import tagged_paper
 
-from cuespan.corpus.annotation.desk import open_desk
 from cuespan.corpus.annotation.project import links
 from cuespan.corpus.annotation.schema import Answer
+from cuespan.corpus.annotation.session import open_session
 from cuespan.corpus.majority import merge_spans
 from cuespan.corpus.ratings.texts import MarkedPaper
 from cuespan.corpus.tagged_texts import write_tagged
@@ -161,7 +161,7 @@ def test_a_database_meets_texts_that_are_named_as_published(cuespan):
     (folder,) = folders([SORT])
     Path(folder, "p0.txt").rename(Path(folder, "Annotated-p0.txt"))
     cuespan("corpus", "annotate", "labels.db", folder, "--job=spans", "--annotator=x", "--links")
-    with open_desk("labels.db", links("labels.db")[0].secret) as desk:
-        desk.save(1, 0, Answer(), finished=True)
+    with open_session("labels.db", links("labels.db")[0].secret) as session:
+        session.save(1, 0, Answer(), finished=True)
     assert cuespan("corpus", "merge", "labels.db", folder, "-o", "out").status == 0
     assert quoted_in("out") == {"p0": [SORT]}

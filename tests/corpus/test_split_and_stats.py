@@ -13,9 +13,9 @@ import pytest
 from planted import timeline, write_table
 
 from cuespan import read_timelines
-from cuespan.corpus.annotation.desk import open_desk
 from cuespan.corpus.annotation.project import links
 from cuespan.corpus.annotation.schema import Answer
+from cuespan.corpus.annotation.session import open_session
 from cuespan.corpus.release import write_release
 from cuespan.corpus.split import split_by_user
 from cuespan.files.own_folder import check_destination
@@ -232,9 +232,9 @@ def test_all_databases_give_timelines_in_any_order(cuespan):
         name = f"{job}-{users}.db"
         cuespan("corpus", "annotate", name, table, "--job", job, "--annotator=x,y", "--links")
         for link in links(name):
-            with open_desk(name, link.secret) as desk:
+            with open_session(name, link.secret) as session:
                 for number in range(1, len(users) + 1):
-                    desk.save(number, 0, answer, finished=(link.annotator, number) not in idle)
+                    session.save(number, 0, answer, finished=(link.annotator, number) not in idle)
         return name
 
     risk = database("risk", "abc", Answer("low"), idle=[("y", 3)])

@@ -32,8 +32,8 @@ def test_folds_keep_groups_whole_and_test_each_item_once():
 
 def test_choice_recovers_the_share_of_each_rival():
     groups = [np.eye(2)] * 4
-    merits = [np.array([1, 0])] * 3 + [np.array([0, 1])]
-    assert softmax(fit_choice(groups, merits, 1e-3)) == pytest.approx([0.75, 0.25], abs=0.01)
+    targets = [np.array([1, 0])] * 3 + [np.array([0, 1])]
+    assert softmax(fit_choice(groups, targets, 1e-3)) == pytest.approx([0.75, 0.25], abs=0.01)
 
 
 def test_hashing_is_the_same_in_every_release():

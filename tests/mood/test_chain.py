@@ -4,9 +4,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from cuespan.mood.chain import Chain, Course, _chances
-from cuespan.mood.history import baseline, pace
-from cuespan.mood.rule import HAS_LABEL, LEVEL_OF, LEVELS
+from cuespan.tasks.moments.chain import Chain, Course, _chances
+from cuespan.tasks.moments.rule import HAS_LABEL, LEVEL_OF, LEVELS
+from cuespan.tasks.posts.history import baseline, pace
 from cuespan.timelines.timeline import MOMENT_LABELS
 
 

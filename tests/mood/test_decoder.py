@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from invented_moods import START, timeline
 
-from cuespan.mood.detect import Detector
+from cuespan.tasks.moments.detect import Detector
 
 
 @pytest.fixture(scope="module")

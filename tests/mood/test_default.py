@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from invented_moods import CHATTER, HIGH, LOW, timeline
 
-from cuespan.mood import features as features_module
-from cuespan.mood.benchmark import relabelled
-from cuespan.mood.detect import detect_moments
-from cuespan.mood.features import Features
-from cuespan.mood.systems.base import Training
-from cuespan.mood.systems.default import Default
+from cuespan.tasks.moments.benchmark import relabelled
+from cuespan.tasks.moments.detect import detect_moments
+from cuespan.tasks.moments.systems.base import Training
+from cuespan.tasks.moments.systems.default import Default
+from cuespan.tasks.posts import features as features_module
+from cuespan.tasks.posts.features import Features
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import pytest
 from invented_moods import HIGH
 
 from cuespan import detect_moments
-from cuespan.mood.despair import speaks_of_dying
+from cuespan.tasks.moments.despair import speaks_of_dying
 from cuespan.timelines.timeline import Post, Timeline
 
 

@@ -9,8 +9,8 @@ from itertools import cycle
 import pytest
 from invented_moods import CHATTER, FAIRLY_LOW, HIGH, LOW, NEUTRAL, timeline
 
-from cuespan.mood import detect as detect_module
-from cuespan.mood.detect import detect_moments
+from cuespan.tasks.moments import detect as detect_module
+from cuespan.tasks.moments.detect import detect_moments
 
 SLIDE = [*NEUTRAL[:2], *FAIRLY_LOW[:2], *LOW[2:4]]
 
@@ -116,7 +116,7 @@ def test_a_list_of_strings_is_refused_without_quoting_it():
 
 def test_detection_loads_no_training_library(examples):
     script = (
-        "import sys; from cuespan.mood.detect import detect_moments; detect_moments(sys.argv[1]);"
+        "import sys, cuespan; cuespan.detect_moments(sys.argv[1]);"
         "print(sorted({'sklearn', 'scipy', 'torch', 'transformers'} & set(sys.modules)))"
     )
     command = [sys.executable, "-c", script, examples / "timelines.csv"]

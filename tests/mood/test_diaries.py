@@ -59,8 +59,8 @@ def test_a_writers_own_ratings_never_reach_their_predictions(script, tmp_path, m
     monkeypatch.setattr(benchmark, "FOLDS", 2)
     words = ["awful", "poor", "fine", "good", "great"]
     checkpoint = str(tiny_checkpoint(tmp_path / "tiny", words))
-    workshop = affect.Workshop(tmp_path, tmp_path / "cache", checkpoint=checkpoint)
-    workshop.comments = [affect.Lesson("ok", 0.0, on_topic=False, emotions=("neutral",))] * 2
+    trainer = affect.EncoderTrainer(tmp_path, tmp_path / "cache", checkpoint=checkpoint)
+    trainer.comments = [affect.Example("ok", 0.0, on_topic=False, emotions=("neutral",))] * 2
     levels = np.random.default_rng(0).integers(-2, 3, 40).tolist()
 
     def predict(ratings):
@@ -76,15 +76,15 @@ def test_a_writers_own_ratings_never_reach_their_predictions(script, tmp_path, m
             )
             for row, (level, rating) in enumerate(zip(levels, ratings, strict=True))
         ]
-        folds = list(benchmark.make_folds(entries, workshop))
+        folds = list(benchmark.make_folds(entries, trainer))
         valence = benchmark.predicted_valence(folds)
-        labels = benchmark.predicted_labels("shipped", folds, workshop, None, online=False)
+        labels = benchmark.predicted_labels("shipped", folds, trainer, None, online=False)
         return [(valence[entry.id], labels[entry.id]) for entry in entries]
 
     before, after = predict(levels), predict([-level for level in levels[:10]] + levels[10:])
     assert before[:10] == after[:10]
     assert before[10:] != after[10:]
-    assert len(list(workshop.folder.glob("second-*"))) == 3
+    assert len(list(trainer.folder.glob("second-*"))) == 3
 
 
 def test_the_benchmarks_metrics_agree_with_libraries(script):

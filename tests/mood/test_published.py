@@ -13,11 +13,11 @@ from cuespan.errors import CuespanError, ModelError
 from cuespan.learn import fit_neural
 from cuespan.learn.model_folder import write_manifest
 from cuespan.learn.schedule import Schedule
-from cuespan.mood.parts.balance import downsampled_by_sentiment
-from cuespan.mood.parts.context import Difference, Previous
-from cuespan.mood.parts.features import Posts, Sentences, TimeLag
-from cuespan.mood.systems import SYSTEMS, load_system, system_class
-from cuespan.mood.systems.base import Training
+from cuespan.tasks.moments.systems import SYSTEMS, load_system, system_class
+from cuespan.tasks.moments.systems.base import Training
+from cuespan.tasks.moments.systems.published.balance import downsampled_by_sentiment
+from cuespan.tasks.posts.context import Difference, Previous
+from cuespan.tasks.posts.parts import Posts, Sentences, TimeLag
 
 PUBLISHED = [name for name in SYSTEMS if name != "default"]
 LEARNING = [name for name in PUBLISHED if name != "majority"]
@@ -203,7 +203,7 @@ def test_models_run_without_the_train_extra(saved):
 import sys
 sys.path[:] = {sys.path!r}
 from planted import QuickFeatures, planted
-from cuespan.mood.systems import load_system
+from cuespan.tasks.moments.systems import load_system
 for folder in sys.argv[1:]:
     load_system(folder).predict(planted(1), QuickFeatures())
 print(sorted({{"torch", "transformers", "xgboost", "onnx"}} & set(sys.modules)))

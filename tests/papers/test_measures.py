@@ -2,10 +2,16 @@ import pytest
 
 from cuespan.papers.corpus import anthology_venue, anthology_year
 from cuespan.papers.document import Document, Example
-from cuespan.papers.measures import Outcome, calibration_error, judge, summarise, token_f1
 from cuespan.papers.paper import PaperBuilder
-from cuespan.papers.systems.density import Density
 from cuespan.spans import Span
+from cuespan.tasks.descriptions.measures import (
+    Outcome,
+    calibration_error,
+    judge,
+    summarise,
+    token_f1,
+)
+from cuespan.tasks.descriptions.systems.density import Density
 
 
 def paper():

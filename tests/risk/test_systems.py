@@ -12,16 +12,21 @@ from tiny import tiny_checkpoint
 from cuespan.errors import ModelError
 from cuespan.learn.model_folder import write_manifest
 from cuespan.learn.schedule import Schedule
-from cuespan.mood.systems.base import Training
-from cuespan.mood.systems.default import Default as Detector
-from cuespan.risk import model as model_module
-from cuespan.risk import moments
-from cuespan.risk.benchmark import calibration_error, cross_validate, severe_called_low, split_of
-from cuespan.risk.decision import Threshold
-from cuespan.risk.model import Recipe, RiskModel
-from cuespan.risk.reading import Reader
-from cuespan.risk.systems import CAUTION, SYSTEMS
-from cuespan.risk.users import cohort_of, users_of
+from cuespan.tasks.moments.systems.base import Training
+from cuespan.tasks.moments.systems.default import Default as Detector
+from cuespan.tasks.risk import model as model_module
+from cuespan.tasks.risk import moments
+from cuespan.tasks.risk.benchmark import (
+    calibration_error,
+    cross_validate,
+    severe_called_low,
+    split_of,
+)
+from cuespan.tasks.risk.decision import Threshold
+from cuespan.tasks.risk.model import Recipe, RiskModel
+from cuespan.tasks.risk.reading import Reader
+from cuespan.tasks.risk.systems import CAUTION, SYSTEMS
+from cuespan.tasks.risk.users import cohort_of, users_of
 from cuespan.timelines.readers import read_timelines
 
 STORED = Path(__file__).parents[1] / "stored"

@@ -9,7 +9,7 @@ import pytest
 from browser import browser  # noqa: F401
 from invented_moods import HIGH, LOW, START, timeline
 
-from cuespan.mood.detect import detect_moments
+from cuespan.tasks.moments.detect import detect_moments
 from cuespan.web.mood_report import report_page
 
 MARKUP = '</title></svg><script>document.title="run"</script><img src=x onerror=alert(1)>'

@@ -14,16 +14,16 @@ from pathlib import Path
 from cuespan import __version__
 from cuespan.batch import Settings
 from cuespan.catalog.copies import Copy
-from cuespan.catalog.fields import make_card
 from cuespan.catalog.schema import open_catalog
 from cuespan.catalog.store import Overview, renew_vectors, store
 from cuespan.errors import InputError, PathLike
 from cuespan.files.database import transaction
 from cuespan.files.paths import find_files
-from cuespan.papers.extract import extract_task, load_model
 from cuespan.papers.jobs import PaperJob, Record, run_job
-from cuespan.papers.kinds import overview_lead
 from cuespan.papers.paper import Paper
+from cuespan.tasks.cards.fields import make_card
+from cuespan.tasks.descriptions.extract import extract_task, load_model
+from cuespan.tasks.descriptions.kinds import overview_lead
 
 _SECONDS_PER_COMMIT = 1.0
 _RENEWED_PER_COMMIT = 50

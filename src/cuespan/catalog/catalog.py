@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuespan.catalog.card import Card
 from cuespan.catalog.filters import FACETS, Filters
 from cuespan.catalog.index import Index
 from cuespan.catalog.offline import OfflineIndex, offline_index
@@ -15,6 +14,7 @@ from cuespan.catalog.ranking import rank_like, rank_query
 from cuespan.catalog.schema import open_catalog
 from cuespan.catalog.store import stored_card
 from cuespan.errors import CuespanError, InputError, PathLike, os_errors_as
+from cuespan.tasks.cards.card import Card
 
 MAX_QUERY_SIZE = 10_000  # characters
 

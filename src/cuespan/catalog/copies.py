@@ -8,10 +8,10 @@ from itertools import pairwise
 from pathlib import PurePath
 from typing import Self
 
-from cuespan.catalog.card import Card
 from cuespan.catalog.words import spelled
 from cuespan.papers.paper import Paper
 from cuespan.papers.readers.latex import latex_to_text
+from cuespan.tasks.cards.card import Card
 
 CERTAIN = 4.0  # the highest likeness
 

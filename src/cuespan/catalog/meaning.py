@@ -5,7 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from cuespan.catalog.card import Card
+from cuespan.tasks.cards.card import Card
 
 Vectors = NDArray[np.float32]
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cuespan.catalog.fields.vocabulary import term_lines
 from cuespan.catalog.index import Index
 from cuespan.catalog.ranking import centres_of
 from cuespan.catalog.store import stored_card
 from cuespan.catalog.words import COMMON, card_texts, query_terms, spelled, term_strengths
+from cuespan.tasks.cards.fields.vocabulary import term_lines
 
 SIMILAR = 20  # cards kept for each card
 

@@ -8,11 +8,11 @@ from typing import Literal, Self
 
 import msgspec
 
-from cuespan.catalog.card import Card
 from cuespan.catalog.copies import CERTAIN, Copy, likeness, opening_of, with_details
 from cuespan.catalog.meaning import card_vectors, encoder_name
 from cuespan.catalog.words import index_card
 from cuespan.papers.paper import Paper
+from cuespan.tasks.cards.card import Card
 
 Outcome = Literal["added", "updated", "unchanged", "other"]
 

@@ -6,9 +6,9 @@ import sqlite3
 import unicodedata
 from itertools import pairwise
 
-from cuespan.catalog.card import Card
-from cuespan.catalog.fields.passages import Words
-from cuespan.catalog.fields.vocabulary import vocabulary
+from cuespan.tasks.cards.card import Card
+from cuespan.tasks.cards.fields.passages import Words
+from cuespan.tasks.cards.fields.vocabulary import vocabulary
 
 _COLUMN_WEIGHTS = (3.0, 1.5, 1.0, 1.0, 1.0)  # title, task, labels, abstract, authors
 _HIGHEST_STRENGTH = 2.2  # BM25's k1 + 1

@@ -11,18 +11,18 @@ Floats = NDArray[np.float64]
 
 
 def fit_choice(
-    groups: Sequence[Any], merits: Sequence[NDArray[Any]], penalty: float | Floats
+    groups: Sequence[Any], targets: Sequence[NDArray[Any]], penalty: float | Floats
 ) -> Floats:
-    """Weights that put each group's probability on its rows of merit.
+    """Weights that put each group's probability on its target rows.
 
-    ``groups`` are dense or sparse matrices of rivals by features. A merit is from 0 to 1, and
-    the loss is minus the log of the expected merit: with several right rows, any will do.
-    A group with no merit teaches nothing and is skipped. ``penalty`` is L2, per feature or for all.
+    ``groups`` are dense or sparse matrices of rivals by features. A target is from 0 to 1, and
+    the loss is minus the log of the expected target: with several right rows, any will do.
+    A group with no target is skipped. ``penalty`` is L2, per feature or for all.
     """
     from scipy.optimize import minimize
 
     weights = np.zeros(groups[0].shape[1])
-    useful = [index for index, merit in enumerate(merits) if np.any(merit)]
+    useful = [index for index, target in enumerate(targets) if np.any(target)]
     if not useful:
         return weights
     stacked = sparse.vstack([sparse.csr_array(groups[index]) for index in useful], format="csr")
@@ -30,16 +30,16 @@ def fit_choice(
     # Scaling by the penalty makes it uniform, which also conditions the problem.
     scale = np.broadcast_to(penalty, weights.shape)[seen] ** -0.5
     rows = stacked[:, seen] @ sparse.diags_array(scale)
-    merit = np.concatenate([merits[index] for index in useful]).astype(np.float64)
-    sizes = [len(merits[index]) for index in useful]
+    target = np.concatenate([targets[index] for index in useful]).astype(np.float64)
+    sizes = [len(targets[index]) for index in useful]
     starts = np.cumsum([0, *sizes[:-1]])
 
     def loss(candidate: Floats) -> tuple[float, Floats]:
         scores = rows @ candidate
         shifted = scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)
         mass = np.exp(np.maximum(shifted, -500))
-        total, earned = np.add.reduceat(mass, starts), np.add.reduceat(mass * merit, starts)
-        slope = mass / np.repeat(total, sizes) - mass * merit / np.repeat(earned, sizes)
+        total, earned = np.add.reduceat(mass, starts), np.add.reduceat(mass * target, starts)
+        slope = mass / np.repeat(total, sizes) - mass * target / np.repeat(earned, sizes)
         value = np.log(total / earned).sum() + candidate @ candidate / 2
         return float(value), rows.T @ slope + candidate
 

@@ -119,19 +119,19 @@ def extraction(top: int, force: bool, model: Path | None) -> PaperJob:
 
 
 def _extract(top: int, force: bool, model: Path | None, paper: Paper) -> Record:
-    from cuespan.papers.extract import extract_task
+    from cuespan.tasks.descriptions.extract import extract_task
 
     return extract_task(paper, top=top, force=force, model=model).record()
 
 
 def _load(model: Path | None) -> None:
-    from cuespan.papers.extract import load_model
+    from cuespan.tasks.descriptions.extract import load_model
 
     load_model(model)
 
 
 def _failed_extraction(source: str, paper_id: str, error: str) -> Record:
-    from cuespan.papers.extract import failed_record
+    from cuespan.tasks.descriptions.extract import failed_record
 
     return failed_record(source, paper_id, error)
 

@@ -185,13 +185,13 @@ def _families(run: Run) -> dict[str, Key]:
 
 
 def _choose(runs: Sequence[Run], key: Key) -> dict[str, list[Run]]:
-    def merit(run: Run) -> list[float]:
+    def standing(run: Run) -> list[float]:
         found = (run.scores[key], run.scores[run.headline])
         return [1 if value is None else -round(value, _SAME) for value in found]
 
     groups: dict[str, list[Run]] = {BASELINES: [], TEAMS: [], WITH_TASK_A: [], OTHER_ENCLAVE: []}
     shown, shown_from_enclave = set(), set()
-    for run in sorted(runs, key=merit):
+    for run in sorted(runs, key=standing):
         entry = (run.team, run.uses_task_a)
         if run.is_baseline:
             groups[BASELINES].append(run)

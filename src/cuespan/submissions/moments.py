@@ -19,7 +19,7 @@ from cuespan.timelines.labels import label_key, settle_labels
 from cuespan.timelines.timeline import SWITCH, Post, Timeline
 
 if TYPE_CHECKING:
-    from cuespan.mood.detect import TimelineMood
+    from cuespan.tasks.moments.detect import TimelineMood
 
 Labels = Iterable[str | int] | Iterable[Iterable[str | int]]
 

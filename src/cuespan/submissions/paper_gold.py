@@ -13,13 +13,13 @@ from cuespan.files.records import unguard_cell
 from cuespan.files.tables import Schema, read_table, sniff
 from cuespan.papers.corpus import read_marked
 from cuespan.papers.document import Document, Example
-from cuespan.papers.measures import token_f1
 from cuespan.papers.readers.raw import file_id
 from cuespan.scoring.sentences import Picked, Sentences
 from cuespan.spans import Span
 from cuespan.submissions.key import SPANS, describe_faults
 from cuespan.submissions.predictions import naming_the_right_option
 from cuespan.submissions.settings import Judgement, Settings, sign
+from cuespan.tasks.descriptions.measures import token_f1
 
 MAX_SPAN_CHARACTERS = 20_000
 

@@ -18,7 +18,7 @@ from cuespan.timelines.readers.fields import SYNONYMS
 from cuespan.timelines.timeline import Timeline
 
 if TYPE_CHECKING:
-    from cuespan.mood.detect import TimelineMood
+    from cuespan.tasks.moments.detect import TimelineMood
 
 _IDS = ("timeline_id", "post_id", "user_id")
 _LABELS = ("label", "prediction", "risk_level", "switch", "escalation")

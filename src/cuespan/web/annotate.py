@@ -14,14 +14,14 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from cuespan.corpus.annotation.answers import AnswerError
-from cuespan.corpus.annotation.desk import (
-    Desk,
+from cuespan.corpus.annotation.schema import Answer
+from cuespan.corpus.annotation.session import (
     NoSuchItemError,
+    Session,
     StaleError,
     UnknownLinkError,
-    open_desk,
+    open_session,
 )
-from cuespan.corpus.annotation.schema import Answer
 from cuespan.errors import PathLike
 from cuespan.web.pages import render
 from cuespan.web.server import local_app
@@ -47,12 +47,12 @@ class _Undo(Struct, forbid_unknown_fields=True):
 def annotation_app(database: PathLike) -> Starlette:
     """The page and its scripts are the same for everyone, and hold nothing from the database."""
 
-    async def at_desk(request: Request, act: Callable[[Desk], Struct]) -> Response:
+    async def in_session(request: Request, act: Callable[[Session], Struct]) -> Response:
         secret = request.headers.get("authorization", "").removeprefix("Bearer ")
 
         def work() -> bytes:
-            with open_desk(database, secret) as desk:
-                return msgspec.json.encode(act(desk))
+            with open_session(database, secret) as session:
+                return msgspec.json.encode(act(session))
 
         try:
             return Response(await run_in_threadpool(work), media_type="application/json")
@@ -60,22 +60,24 @@ def annotation_app(database: PathLike) -> Starlette:
             raise HTTPException(_STATUSES[type(error)], str(error)) from None
 
     async def welcome(request: Request) -> Response:
-        return await at_desk(request, Desk.welcome)
+        return await in_session(request, Session.welcome)
 
     async def screen(request: Request) -> Response:
         number = _decode(request.path_params["number"], int)
-        return await at_desk(request, lambda desk: desk.screen(number))
+        return await in_session(request, lambda session: session.screen(number))
 
     async def save(request: Request) -> Response:
         change = _decode(await _body(request), _Change)
-        return await at_desk(
+        return await in_session(
             request,
-            lambda desk: desk.save(change.number, change.version, change.answer, change.finished),
+            lambda session: session.save(
+                change.number, change.version, change.answer, change.finished
+            ),
         )
 
     async def undo(request: Request) -> Response:
         action = _decode(await _body(request), _Undo).action
-        return await at_desk(request, lambda desk: desk.undo(action))
+        return await in_session(request, lambda session: session.undo(action))
 
     page = render("annotate.html", title="Annotation")
     scripts = [

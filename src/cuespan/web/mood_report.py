@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
-from cuespan.mood.affect import MAX_VALENCE
-from cuespan.mood.detect import PostMood, TimelineMood
-from cuespan.mood.records import dates, label_name
 from cuespan.spans import Span, runs
+from cuespan.tasks.moments.detect import PostMood, TimelineMood
+from cuespan.tasks.moments.records import dates, label_name
+from cuespan.tasks.posts.affect import MAX_VALENCE
 from cuespan.timelines.spellings import is_no_change
 from cuespan.timelines.timeline import ESCALATION, SWITCH, Post, Timeline
 from cuespan.web.charts import Chart, Series, Tick

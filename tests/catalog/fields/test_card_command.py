@@ -7,11 +7,11 @@ import json
 import pytest
 
 from cuespan.batch import Journal
-from cuespan.catalog.card import Card
-from cuespan.catalog.card_job import cards
 from cuespan.errors import OutputError
 from cuespan.papers.jobs import extraction
 from cuespan.papers.readers import read_paper
+from cuespan.tasks.cards.card import Card
+from cuespan.tasks.cards.job import cards
 
 
 def test_the_text_form(cuespan, examples):

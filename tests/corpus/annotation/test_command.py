@@ -11,9 +11,9 @@ from annotators import serving
 from invented_annotation import PAPER, TASK, posts, write_posts
 
 from cuespan.corpus.annotation import items, project
-from cuespan.corpus.annotation.desk import open_desk
 from cuespan.corpus.annotation.results import read_results
 from cuespan.corpus.annotation.schema import Answer, Mark
+from cuespan.corpus.annotation.session import open_session
 from cuespan.corpus.folder import Manifest, write_corpus
 
 STORED = Path(__file__).parents[2] / "stored" / "annotations-1.db"
@@ -132,8 +132,8 @@ def test_a_paper_whose_name_is_not_utf8(annotate, tmp_path):
 def test_guidelines_as_windows_saves_them(annotate, tmp_path, encoding):
     (tmp_path / "rules.txt").write_bytes("Ask José.\r\nRest often.\r\n".encode(encoding))
     annotate(f"{START} --guidelines rules.txt")
-    with open_desk("labels.db", project.links("labels.db")[0].secret) as desk:
-        assert desk.welcome().guidelines == "Ask José.\nRest often."
+    with open_session("labels.db", project.links("labels.db")[0].secret) as session:
+        assert session.welcome().guidelines == "Ask José.\nRest often."
 
 
 @posix_only
@@ -183,9 +183,9 @@ def test_work_on_a_database_of_format_1_goes_on_and_is_exported(annotate, tmp_pa
         (1, 1, 4),
         (1, 0, 4),
     ]
-    with open_desk("labels.db", project.links("labels.db", "quality")[0].secret) as desk:
-        assert desk.undo(desk.welcome().progress.undo).number == 3
-        desk.save(2, 0, Answer("medium"), finished=True)
+    with open_session("labels.db", project.links("labels.db", "quality")[0].secret) as session:
+        assert session.undo(session.welcome().progress.undo).number == 3
+        session.save(2, 0, Answer("medium"), finished=True)
     assert annotate("labels.db --export out").status == 0
     tables = {
         path.relative_to("out").as_posix(): path.read_text(encoding="utf-8-sig").split()
@@ -209,9 +209,9 @@ def test_an_export_leaves_no_stale_table_and_replaces_no_correction(annotate):
     shutil.copy(STORED, "labels.db")
     annotate("labels.db --export out")
     assert Path("out/moments/ben.csv").exists()
-    with open_desk("labels.db", project.links("labels.db", "moments")[1].secret) as desk:
-        while action := desk.welcome().progress.undo:
-            desk.undo(action)
+    with open_session("labels.db", project.links("labels.db", "moments")[1].secret) as session:
+        while action := session.welcome().progress.undo:
+            session.undo(action)
     assert annotate("labels.db --export out").status == 0
     assert not Path("out/moments/ben.csv").exists()
     Path("out/risk/ana.csv").write_text("corrected", encoding="utf-8")

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from cuespan.corpus.timelines import choosing
 from cuespan.corpus.timelines.passes import Kept
 from cuespan.corpus.timelines.rules import METHODS, Funnel
-from cuespan.corpus.timelines.subreddits import MENTAL_HEALTH, read_names
 from cuespan.errors import CuespanError, CuespanWarning
+from cuespan.timelines.subreddits import MENTAL_HEALTH, read_names
 
 DAY = 86_400
 NAMES = {"m": "Depression", "g": "books", "A": "SUICIDEWATCH"}

@@ -12,7 +12,7 @@ from invented_dumps import DAY, START, history, member, population, post, write_
 from cuespan import read_timelines
 from cuespan.cli.main import run
 from cuespan.corpus.folder import open_corpus
-from cuespan.corpus.timelines import shelf, sieve, sorting, workshop
+from cuespan.corpus.timelines import bloom_filter, checkpoints, sorting, spool
 from cuespan.corpus.timelines.pseudonyms import open_key
 
 STORED = Path(__file__).parents[2] / "stored"
@@ -38,7 +38,7 @@ def in_process(monkeypatch):
                 scanned.append(task.dump.name)
             yield task, result or job.run(task)
 
-    monkeypatch.setattr(workshop, "map_in_order", map_here)
+    monkeypatch.setattr(checkpoints, "map_in_order", map_here)
     return scanned
 
 
@@ -129,7 +129,7 @@ def test_a_dump_that_changes_between_the_passes_is_an_error(cuespan, in_process,
         write_dump("all.zst", [record | {"score": 0} for record in RECORDS])
         return b"\xff"
 
-    monkeypatch.setattr("cuespan.corpus.timelines.build.make_sieve", rewrite)
+    monkeypatch.setattr("cuespan.corpus.timelines.build.make_bloom_filter", rewrite)
     outcome = cuespan("corpus", "timelines", "all.zst", "-o", "out")
     assert "all.zst: changed while it was read" in outcome.err
 
@@ -168,7 +168,7 @@ def test_order_files_and_small_buffers_change_nothing(build, in_process, monkeyp
     write_dump("all.zst", random.Random(0).sample(RECORDS, len(RECORDS)))
     monkeypatch.setattr(sorting, "RUN_BYTES", 100)
     monkeypatch.setattr(sorting, "MOST_OPEN", 2)
-    monkeypatch.setattr(sieve, "LARGEST", 1)  # Nearly everyone passes it.
+    monkeypatch.setattr(bloom_filter, "LARGEST", 1)  # Nearly everyone passes it.
     assert build("three", "all.zst") == expected
 
 
@@ -213,7 +213,7 @@ def test_a_run_stopped_at_its_end_is_resumed(cuespan, build, in_process, monkeyp
 
     expected = build("whole", "all.zst")
     with monkeypatch.context() as patch:
-        patch.setattr(shelf, "mask", stop)
+        patch.setattr(spool, "mask", stop)
         assert cuespan("corpus", "timelines", "all.zst", "-o", "out").status == 130
     assert not Path("out").exists()
     if sys.platform != "win32":
@@ -229,7 +229,7 @@ def test_a_run_stopped_at_its_end_is_resumed(cuespan, build, in_process, monkeyp
 def test_memory_does_not_grow_with_the_dump(in_process, monkeypatch):
     monkeypatch.setattr(sorting, "RUN_BYTES", 1 << 16)
     monkeypatch.setattr(sorting, "MOST_OPEN", 3)
-    monkeypatch.setattr(sieve, "LARGEST", 1 << 12)
+    monkeypatch.setattr(bloom_filter, "LARGEST", 1 << 12)
     peaks = []
     for users in (5, 50, 150):  # The first run pays for imports.
         records = (

@@ -12,7 +12,16 @@ from typing import TYPE_CHECKING, Any
 from cuespan import __version__
 from cuespan.batch import Settings
 from cuespan.corpus.folder import Count, Manifest, check_destination, write_corpus
+from cuespan.corpus.timelines.bloom_filter import make_bloom_filter
 from cuespan.corpus.timelines.cells import SCHEMA
+from cuespan.corpus.timelines.checkpoints import (
+    Checkpoints,
+    Pass,
+    Progress,
+    UnreadableDumpsError,
+    open_checkpoints,
+    stamp,
+)
 from cuespan.corpus.timelines.choosing import Chooser
 from cuespan.corpus.timelines.dump import Layout, Tally
 from cuespan.corpus.timelines.masking import mask_subreddit
@@ -25,26 +34,17 @@ from cuespan.corpus.timelines.passes import (
 )
 from cuespan.corpus.timelines.pseudonyms import KEY_NAME, open_key
 from cuespan.corpus.timelines.rules import Funnel, Rules
-from cuespan.corpus.timelines.shelf import Shelf
-from cuespan.corpus.timelines.sieve import make_sieve
 from cuespan.corpus.timelines.sorting import merge_runs
-from cuespan.corpus.timelines.subreddits import MENTAL_HEALTH
+from cuespan.corpus.timelines.spool import Spool
 from cuespan.corpus.timelines.unpacking import check_readable
-from cuespan.corpus.timelines.workshop import (
-    Pass,
-    Progress,
-    UnreadableDumpsError,
-    Workshop,
-    open_workshop,
-    stamp,
-)
 from cuespan.errors import CuespanError, CuespanWarning, InputError, OutputError, warn
 from cuespan.files.paths import find_files
 from cuespan.timelines.readers.collection import is_documentation
 from cuespan.timelines.readers.corpus_folder import MANIFEST, POSTS, read_manifest
+from cuespan.timelines.subreddits import MENTAL_HEALTH
 
 if TYPE_CHECKING:
-    from cuespan.corpus.quality.model import QualityFilter
+    from cuespan.tasks.quality.model import QualityFilter
 
 _COMPANION = re.compile(r".*\.(torrent|sha\d+|md5)|(sha\d+|md5)sums?(\.txt)?", re.IGNORECASE)
 
@@ -126,38 +126,40 @@ def build_corpus(
         "order of dates": layout.day_first,
     }
     funnel, stamps = Funnel(), list(map(stamp, dumps))
-    with open_workshop(order.output, options, settings, resume=resume) as workshop:
+    with open_checkpoints(order.output, options, settings, resume=resume) as checkpoints:
         scan = FindAuthors(rules.entry_subreddits, layout)
-        first = workshop.run(scan, dumps, b"", partial(progress, "finding users"))
+        first = checkpoints.run(scan, dumps, b"", partial(progress, "finding users"))
         _warn_of_absent_subreddits(first, rules)
-        sieve = _sieve(first, rules, funnel, workshop.scratch)
-        last = _gather(dumps, first, sieve, layout, workshop, partial(progress, "gathering posts"))
+        bloom_filter = _bloom_filter(first, rules, funnel, checkpoints.scratch)
+        last = _gather(
+            dumps, first, bloom_filter, layout, checkpoints, partial(progress, "gathering posts")
+        )
         for dump, before in zip(dumps, stamps, strict=True):
             if stamp(dump) != before:
                 remedy = "wait until it is complete"
                 raise InputError(dump, "changed while it was read", remedy=remedy)
         line_counts = _count_lines(dumps, first, last)
-        posts = read_kept(merge_runs(last.runs, workshop.scratch))
+        posts = read_kept(merge_runs(last.runs, checkpoints.scratch))
         timelines = Chooser(rules, funnel).timelines(posts)
         recipe = rules.settings()
         if order.quality:
             timelines = _rated_good(timelines, order.quality, funnel)
             recipe = order.quality.added_to(recipe)
-        with (workshop.scratch / "shelf").open("w+b") as file:
-            shelf = Shelf(file, workshop.scratch, pseudonyms)
-            if size := shelf.fill(timelines, rules, funnel):
+        with (checkpoints.scratch / "spool").open("w+b") as file:
+            spool = Spool(file, checkpoints.scratch, pseudonyms)
+            if size := spool.fill(timelines, rules, funnel):
                 manifest = Manifest(
                     key_fingerprint=pseudonyms.fingerprint,
                     settings=recipe,
                     dumps=_describe(dumps, last),
                     counts=line_counts + funnel.counts(),
                 )
-                write_corpus(order.output, shelf.records(), manifest)
+                write_corpus(order.output, spool.records(), manifest)
     if not size:
         raise NoTimelinesError(line_counts + funnel.counts())
     if size < (rules.sample or 0):
         warn(f"--sample asks for {rules.sample:,} timelines, but there are only {size:,}")
-    return manifest, workshop.reused
+    return manifest, checkpoints.reused
 
 
 def _count_lines(dumps: Sequence[Path], first: Pass, last: Pass) -> list[Count]:
@@ -193,7 +195,7 @@ def _warn_of_absent_subreddits(first: Pass, rules: Rules) -> None:
         warn(f"the dumps have no post in these subreddits: {names}")
 
 
-def _sieve(first: Pass, rules: Rules, funnel: Funnel, scratch: Path) -> bytes:
+def _bloom_filter(first: Pass, rules: Rules, funnel: Funnel, scratch: Path) -> bytes:
     """The authors whose posts are worth keeping."""
     kind = "anchor" if rules.method == "anchor" else "mental-health"
     posts = funnel.add(f"in {kind} subreddits", "posts")
@@ -208,25 +210,25 @@ def _sieve(first: Pass, rules: Rules, funnel: Funnel, scratch: Path) -> bytes:
             if frequent.passes(count >= least):
                 yield author
 
-    return make_sieve(qualified())
+    return make_bloom_filter(qualified())
 
 
 def _gather(
     dumps: Sequence[Path],
     first: Pass,
-    sieve: bytes,
+    bloom_filter: bytes,
     layout: Layout,
-    workshop: Workshop,
+    checkpoints: Checkpoints,
     progress: Callable[[int, int], None],
 ) -> Pass:
-    if not any(sieve):
+    if not any(bloom_filter):
         return Pass(first.scans, [])
-    file = workshop.scratch / "sieve"
-    file.write_bytes(sieve)
+    file = checkpoints.scratch / "bloom_filter"
+    file.write_bytes(bloom_filter)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", CuespanWarning)  # The first pass has given them.
-        basis = hashlib.sha256(sieve).digest()
-        return workshop.run(KeepPosts(file, layout), dumps, basis, progress)
+        basis = hashlib.sha256(bloom_filter).digest()
+        return checkpoints.run(KeepPosts(file, layout), dumps, basis, progress)
 
 
 def _rated_good(

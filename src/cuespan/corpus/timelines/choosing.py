@@ -10,8 +10,8 @@ from operator import attrgetter
 
 from cuespan.corpus.timelines.passes import NOBODY, Kept
 from cuespan.corpus.timelines.rules import MAX_USER_POSTS, Funnel, Rules
-from cuespan.corpus.timelines.subreddits import plain_name
 from cuespan.errors import warn
+from cuespan.timelines.subreddits import plain_name
 
 _DAY = 86_400
 _PLACEHOLDER = re.compile(
@@ -62,7 +62,7 @@ class Chooser:
             entries = sum(plain_name(post.subreddit) in entry for post in history)
             rest = Counter(plain_name(post.subreddit) in entry for post in own)  # noqa: B031
             if author.lower() in NOBODY or entries + rest[True] < self._rules.entry_posts:
-                continue  # The sieve let this one through by chance.
+                continue  # The Bloom filter let this one through by chance.
             if rest:
                 programs += 1
             else:

@@ -2,7 +2,7 @@
 
 import re
 
-from cuespan.corpus.timelines.subreddits import MENTAL_HEALTH, plain_name
+from cuespan.timelines.subreddits import MENTAL_HEALTH, plain_name
 
 USER, LINK, EMAIL = "[user]", "[link]", "[email]"
 

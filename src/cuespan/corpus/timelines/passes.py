@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import msgspec
 
+from cuespan.corpus.timelines.bloom_filter import passing
 from cuespan.corpus.timelines.cells import DumpPost, authors_of
 from cuespan.corpus.timelines.dump import Batch, Dump, Layout, Tally
-from cuespan.corpus.timelines.sieve import passing
 from cuespan.corpus.timelines.sorting import write_runs
-from cuespan.corpus.timelines.subreddits import plain_names
 from cuespan.errors import InputError, OutputError, os_errors_as
+from cuespan.timelines.subreddits import plain_names
 
 # Python, R and databases each have their word for a deleted author.
 NOBODY = {"", "[deleted]", "[removed]", "automoderator"}
@@ -85,17 +85,18 @@ class FindAuthors:
 
 @dataclass(frozen=True)
 class KeepPosts:
-    """A ``Kept`` line for each post whose author passes the sieve in the file ``sieve``."""
+    """A ``Kept`` line for each post whose author passes the filter in ``bloom_filter``."""
 
-    sieve: Path
+    bloom_filter: Path
     layout: Layout
 
     def __call__(self, task: Task) -> Scanned | InputError:
-        with os_errors_as(OutputError, self.sieve):
-            sieve = partial(passing, self.sieve.read_bytes())
+        with os_errors_as(OutputError, self.bloom_filter):
+            bloom_filter = partial(passing, self.bloom_filter.read_bytes())
         dump = Dump(task.dump, self.layout, task.folder)
         lines = (
-            list(map(_kept_line, authors_of(posts), posts)) for _, posts in dump.batches(sieve)
+            list(map(_kept_line, authors_of(posts), posts))
+            for _, posts in dump.batches(bloom_filter)
         )
         return _scan(dump, lines, task.folder)
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from cuespan.corpus.folder import Count
-from cuespan.corpus.timelines.subreddits import ANCHORS, MENTAL_HEALTH
+from cuespan.timelines.subreddits import ANCHORS, MENTAL_HEALTH
 
 MAX_USER_POSTS = 100_000  # One user's posts are held at once. An account with more is a program.
 

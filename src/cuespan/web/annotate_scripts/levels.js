@@ -6,17 +6,17 @@ import { postList } from "./posts.js";
 
 const SCROLL_STEP = 90;
 
-const levelView = (names) => (content, desk) => {
+const levelView = (names) => (content, session) => {
   const scroll = (steps) => () => byId("reader").scrollBy(0, steps * SCROLL_STEP);
   const choices = () => Object.entries(names).map(([level, label], index) => ({
     keys: [String(index + 1)],
     label,
-    pressed: desk.state().answer.level === level,
-    run: () => desk.save({ level }, true, label),
+    pressed: session.state().answer.level === level,
+    run: () => session.save({ level }, true, label),
   }));
 
   function goOn() {
-    if (desk.state().finished) return desk.goOn();
+    if (session.state().finished) return session.goOn();
     throw new Refusal("Choose a level first, or skip this one with →.");
   }
 

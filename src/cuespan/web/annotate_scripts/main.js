@@ -23,7 +23,7 @@ let waiting = 0;
 let scene = 0;
 
 const isCovered = () => !document.body.classList.contains("working");
-const desk = { state: () => state, save, goOn };
+const session = { state: () => state, save, goOn };
 
 const GATE = [{ keys: ["Enter"], label: "Show the text", style: "main", run: uncover }];
 const MOVES = [
@@ -78,7 +78,7 @@ async function open(number) {
   }
   const screen = await call(`items/${number}`);
   scene++;
-  view = job.view(screen.content, desk);
+  view = job.view(screen.content, session);
   const part = screen.parts > 1 ? `${screen.part} of ${screen.parts} for ` : "";
   byId("place").textContent = `${job.unit} ${number}`;
   byId("item-key").textContent = byId("item-key").title = part + screen.key;

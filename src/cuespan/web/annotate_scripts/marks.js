@@ -6,11 +6,11 @@ import { button, byId } from "./dom.js";
 export const overlap = (one, other) => one.start < other.end && other.start < one.end;
 
 /** `view` has selection(), select(mark), describe(mark), the `keys` that mark, and a name for `nothing`. */
-export function marking(desk, view) {
-  const all = () => desk.state().answer.marks ?? [];
+export function marking(session, view) {
+  const all = () => session.state().answer.marks ?? [];
   const apartFrom = (range) => all().filter((mark) => !overlap(mark, range));
   // "Nothing here" is an answer of its own, which removing the last mark must not give.
-  const store = (marks, news) => desk.save({ marks }, desk.state().finished && marks.length > 0, news);
+  const store = (marks, news) => session.save({ marks }, session.state().finished && marks.length > 0, news);
 
   function add(mark, hint = "") {
     const kept = apartFrom(mark);
@@ -31,16 +31,16 @@ export function marking(desk, view) {
   }
 
   async function finish() {
-    if (!all().length && !desk.state().finished) {
+    if (!all().length && !session.state().finished) {
       throw new Refusal(`Nothing is marked. Mark with ${view.keys}, press 0 for “${view.nothing}”, or skip with →.`);
     }
-    await desk.save({ marks: all() }, true, "finished");
-    await desk.goOn();
+    await session.save({ marks: all() }, true, "finished");
+    await session.goOn();
   }
 
   function markNothing() {
     if (all().length) throw new Refusal("Remove your marks first: N goes to one, and X removes it.");
-    return desk.save({}, true, view.nothing);
+    return session.save({}, true, view.nothing);
   }
 
   return {
@@ -53,7 +53,7 @@ export function marking(desk, view) {
     },
     commands: () => [
       { keys: ["X", "Delete", "Backspace"], label: "Remove", run: remove },
-      { keys: ["0"], label: view.nothing, pressed: desk.state().finished && !all().length, run: markNothing },
+      { keys: ["0"], label: view.nothing, pressed: session.state().finished && !all().length, run: markNothing },
       { keys: ["N"], run: visitNext, help: [[["N"], "Go to your next mark"]] },
       { keys: ["Enter"], label: "Finish", style: "main", run: finish },
     ],

@@ -12,14 +12,14 @@ function describe({ label, start, end, peak }) {
   return `${NAMES[label]}, ${posts}${label === "IE" ? `, peak ${peak + 1}` : ""}`;
 }
 
-export function momentsView({ posts }, desk) {
+export function momentsView({ posts }, session) {
   const node = postList(posts);
   const rows = [...node.children];
   let anchor = 0;
   let cursor = 0;
   const selection = () => ({ start: Math.min(anchor, cursor), end: Math.max(anchor, cursor) + 1 });
   const select = (mark) => moveTo(mark.start);
-  const marks = marking(desk, { selection, select, describe, nothing: "No change", keys: "S or E" });
+  const marks = marking(session, { selection, select, describe, nothing: "No change", keys: "S or E" });
 
   function draw() {
     const { start, end } = selection();

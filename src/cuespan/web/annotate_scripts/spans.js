@@ -6,13 +6,13 @@ import { PaperText } from "./paper.js";
 
 const QUOTED_LENGTH = 24;
 
-export function spansView(content, desk) {
+export function spansView(content, session) {
   const paper = new PaperText(content);
   const { sentences, tokens } = paper;
   let selected = sentences[0];
   let anchor = 0;
   let cursor = 0;
-  const marks = marking(desk, { selection: () => selected, select, describe, nothing: "No description", keys: "M" });
+  const marks = marking(session, { selection: () => selected, select, describe, nothing: "No description", keys: "M" });
   const highlighted = () => [...paper.node.querySelectorAll(".selected")];
   const draw = () => paper.highlight(marks.all(), selected);
 

@@ -1,0 +1,73 @@
+"""``cuespan catalog search``"""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from cuespan.cli.output import choose_format, output_options, report
+
+_FORMATS = ("text", "jsonl", "csv", "json", "bibtex")
+_OPTION = re.compile(r"-[oh-]|--[a-z][a-z-]*(?:=.*)?", re.DOTALL)
+
+
+class _QueryCommand(click.Command):
+    """A query may start with a hyphen: "-offensive" must not be read as "-o ffensive"."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = {name for p in self.params for name in p.opts if name.startswith("-")}
+        guarded = [
+            f" {word}"
+            if word.startswith("-") and not _OPTION.fullmatch(word) and before not in options
+            else word
+            for before, word in zip(["", *args], args, strict=False)
+        ]
+        return super().parse_args(ctx, guarded)
+
+
+@click.command("search", cls=_QueryCommand)
+@click.argument("path", metavar="DB", type=click.Path(path_type=Path, readable=False))
+@click.argument("words", nargs=-1, metavar="[QUERY]")
+@click.option("--year", multiple=True, metavar="YEARS", help="2021, 2019-2021, 2019- or -2021.")
+@click.option("--venue", multiple=True, metavar="NAME", help="Such as SemEval.")
+@click.option("--language", multiple=True, metavar="NAME", help="Such as German.")
+@click.option("--metric", multiple=True, metavar="NAME", help="Such as 'macro F1'.")
+@click.option("--topic", multiple=True, metavar="NAME", help="Such as 'machine translation'.")
+@click.option("--like", metavar="ID", help="Find the tasks most similar to this card's.")
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    default=10,
+    metavar="N",
+    help="Give the best N tasks.  [default: 10]",
+)
+@output_options(_FORMATS)
+def command(
+    path: Path,
+    words: Sequence[str],
+    like: str | None,
+    top: int,
+    format_name: str | None,
+    output: Path | None,
+    **typed: Sequence[str],
+) -> None:
+    """Find tasks in the catalogue DB, by words and by meaning.
+
+    With no QUERY, the newest come first. A task must pass every filter; a filter that is given
+    twice takes either value.
+    """
+    from cuespan.catalog.catalog import Catalog
+    from cuespan.catalog.filters import Filters
+    from cuespan.cli.catalog.print import write_hits
+
+    format_name = choose_format(format_name, output, _FORMATS)
+    filters, catalog = Filters.of(**typed), Catalog(path)
+    results = catalog.search(" ".join(words), filters, like=like, limit=top)
+    write_hits(results.hits, format_name, output, scored=True)
+    for advice in catalog.unknown_values(filters):
+        report("warning", advice)
+    if not results.total:
+        report("note", "no task matches")
+    elif results.total > top and not words and like is None:
+        report("note", f"these are the newest {top:,} of {results.total:,} tasks; --top gives more")

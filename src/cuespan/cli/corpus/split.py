@@ -1,0 +1,71 @@
+"""``cuespan corpus split``"""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import click
+
+from cuespan.cli.corpus.rating_options import keep_apart
+from cuespan.cli.options import seed_option
+from cuespan.cli.output import open_output, report
+from cuespan.cli.timeline_options import timeline_options
+from cuespan.errors import OutputError
+from cuespan.files.report_tables import write_tables
+
+
+@click.command("split")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="DIR",
+    required=True,
+    help="The folder to write.",
+)
+@click.option(
+    "--test-share",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    default=0.2,
+    show_default=True,
+    help="The share of users to test on.",
+)
+@seed_option
+@timeline_options
+def command(
+    paths: Sequence[str],
+    output: Path,
+    test_share: float,
+    seed: int,
+    columns: Mapping[str, str],
+    day_first: bool | None,
+) -> None:
+    """Split by user, keeping the labels' distribution, and write the CLPsych 2022 layout.
+
+    PATH is timelines in any format and, unless they have labels of their own, the tables of 'corpus
+    merge' or the annotation database. DIR/participants is a copy without the test labels.
+
+    \b
+    cuespan corpus split timelines/ moments.csv risk.csv -o release/
+    """
+    from cuespan.corpus.labelled import read_labelled
+    from cuespan.corpus.release import write_release
+    from cuespan.corpus.split import fit_to_release, split_by_user
+    from cuespan.corpus.statistics import corpus_statistics
+    from cuespan.corpus.statistics_tables import statistics_tables
+    from cuespan.files.own_folder import check_destination
+    from cuespan.timelines.readers.clpsych2022 import PARTICIPANTS
+
+    if math.isnan(test_share):
+        click.get_current_context().fail("--test-share needs a number")
+    keep_apart(paths, output)
+    if any(Path(path).resolve().is_relative_to(output.resolve()) for path in paths):
+        raise OutputError(output, "holds an input", remedy="name a new or empty folder")
+    check_destination(output)
+    labelled = read_labelled(paths, columns, day_first, need_text=True)
+    timelines = split_by_user(fit_to_release(labelled.timelines), test_share, seed)
+    write_release(timelines, output, f"Split with seed {seed} and a test share of {test_share}.")
+    with open_output(None, "text") as stream:
+        write_tables(statistics_tables(corpus_statistics(timelines)), "text", stream)
+    report("note", f"{output} holds the test labels; hand out only {output / PARTICIPANTS}")

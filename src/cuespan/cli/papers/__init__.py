@@ -1,0 +1,162 @@
+"""``cuespan papers``: reading papers, and extracting their task descriptions."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from cuespan import __version__
+from cuespan.batch import Journal, Settings
+from cuespan.cli.batch import batch_options, progress_bar
+from cuespan.cli.output import choose_format, open_output, output_options, report
+from cuespan.cli.papers.models import COMMANDS
+from cuespan.cli.papers.print import (
+    CARD_WRITERS,
+    EXTRACTION_WRITERS,
+    PAPER_WRITERS,
+    Writer,
+    is_earlier_extraction,
+    is_earlier_reading,
+)
+from cuespan.errors import InputError
+from cuespan.files.paths import find_inputs
+from cuespan.files.records import Record
+
+if TYPE_CHECKING:
+    from cuespan.papers.jobs import PaperJob
+
+_paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+
+
+@click.group(name="papers", commands=list(COMMANDS))
+def command() -> None:
+    """Read papers, and find what their shared task asks systems to do."""
+
+
+@command.command()
+@_paths
+@output_options(list(PAPER_WRITERS))
+@batch_options
+def read(
+    paths: Sequence[str],
+    format_name: str | None,
+    output: Path | None,
+    settings: Settings,
+    resume: bool,
+) -> int:
+    """Print the title, authors, sections and text of papers.
+
+    PATH is a file, a folder or a pattern. Files can be PDF, GROBID TEI, JATS, S2ORC JSON, ACL
+    Anthology XML, BibTeX, Markdown or plain text, gzipped or not.
+    """
+    from cuespan.papers.jobs import reading
+
+    files = find_inputs(paths, output, is_earlier_reading)
+    return _run(reading(), files, PAPER_WRITERS, format_name, output, settings, resume)
+
+
+@command.command()
+@_paths
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="Give N answers: the best, and N-1 alternatives.  [default: 1]",
+)
+@click.option("--force", is_flag=True, help="Answer even if the paper is no shared-task overview.")
+@click.option(
+    "--card",
+    is_flag=True,
+    help="Add the subtasks, metrics, languages, data sets, teams, topics and series.",
+)
+@click.option(
+    "--model",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="DIR",
+    help="A folder written by 'papers train', in place of the shipped model.",
+)
+@output_options(list(EXTRACTION_WRITERS))
+@batch_options
+def extract(
+    paths: Sequence[str],
+    top: int,
+    force: bool,
+    card: bool,
+    model: Path | None,
+    format_name: str | None,
+    output: Path | None,
+    settings: Settings,
+    resume: bool,
+) -> int:
+    """Find the passage of each paper that says what systems must do.
+
+    PATH is a file, a folder or a pattern, in any format that 'papers read' takes.
+    """
+    from cuespan.papers.jobs import extraction
+    from cuespan.tasks.cards.job import cards
+
+    job = (cards if card else extraction)(top, force, model)
+    writers = CARD_WRITERS if card else EXTRACTION_WRITERS
+    files = find_inputs(paths, output, is_earlier_extraction)
+    return _run(job, files, writers, format_name, output, settings, resume)
+
+
+class _NoUsableInputError(Exception):
+    """Leaves the output and the saved progress as they were. Each input has been named."""
+
+
+@dataclass
+class _Tally:
+    papers: int = 0
+    failed: int = 0
+
+    def watch(
+        self, records: Iterable[tuple[int, Record]], show: Callable[[int, int], None]
+    ) -> Iterator[Record]:
+        for file_number, record in records:
+            self.papers += 1
+            if record.get("error"):
+                self.failed += 1
+                report("error", record["error"])
+            show(file_number + 1, self.papers)
+            yield record
+
+
+def _run(
+    job: "PaperJob",
+    files: Sequence[Path | InputError],
+    writers: Mapping[str, Writer],
+    format_name: str | None,
+    output: Path | None,
+    settings: Settings,
+    resume: bool,
+) -> int:
+    from cuespan.papers.jobs import run_job
+
+    format_name = choose_format(format_name, output, list(writers))
+    tally, journal = _Tally(), None
+    try:
+        with ExitStack() as stack:
+            if output is not None and (output.is_file() or not output.exists()):
+                options = {"release of cuespan": __version__, **job.options}
+                journal = stack.enter_context(Journal(output, options, resume=resume))
+            stream = stack.enter_context(open_output(output, format_name))
+            show = stack.enter_context(progress_bar(len(files), "papers", to_stdout=output is None))
+            results = stack.enter_context(closing(run_job(job, files, settings, journal)))
+            records = tally.watch(results, show)
+            # No header is printed until the job has shown that it can run.
+            writers[format_name](chain(list(islice(records, 1)), records), stream)
+            if tally.failed == tally.papers:
+                raise _NoUsableInputError
+    except _NoUsableInputError:
+        return 2
+    if journal and journal.reused:
+        report(
+            "note", f"{journal.reused:,} of {tally.papers:,} papers were kept from the broken run"
+        )
+    return 1 if tally.failed else 0

@@ -1,1 +1,0 @@
-"""The filter that tells good timelines from bad ones by where their posts were made."""

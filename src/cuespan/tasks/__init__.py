@@ -1,0 +1,1 @@
+"""What is particular to each task: its reader, splits, measures and systems."""

@@ -1,0 +1,1 @@
+"""Cards: the facts of a shared task, each with its evidence."""

@@ -1,0 +1,137 @@
+"""A card: what a shared task asks, at a glance, with the sentence that says each thing."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from cuespan.tasks.descriptions.extract import Description, Extraction, failed_record
+
+_NAMED = ("metrics", "languages", "datasets", "topics")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Source:
+    sentence: str  # == Paper.text[start:end]
+    start: int
+    end: int
+    section: str  # the heading above it; "Title" for the title
+    page: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    name: str  # normalised: "macro F1", however the paper spells it
+    source: Source
+
+
+@dataclass(frozen=True, slots=True)
+class Subtask:
+    name: str  # "Subtask A", "Track 1: Low-resource"
+    text: str  # what it asks
+    source: Source
+
+
+@dataclass(frozen=True, slots=True)
+class Teams:
+    count: int  # those that submitted
+    source: Source
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    name: str  # for people: "OffensEval"
+    key: str  # the same for every edition: "offenseval"
+    source: Source
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Card:
+    """What the paper does not say is None or empty."""
+
+    extraction: Extraction  # source, id, title and description
+    authors: tuple[str, ...] = ()
+    year: int | None = None
+    venue: str | None = None
+    link: str | None = None
+    series: Series | None = None
+    teams: Teams | None = None
+    subtasks: tuple[Subtask, ...] = ()
+    metrics: tuple[Value, ...] = ()  # the one most likely to be official comes first
+    languages: tuple[Value, ...] = ()
+    datasets: tuple[Value, ...] = ()
+    topics: tuple[Value, ...] = ()
+
+    def record(self) -> dict[str, Any]:
+        """The extraction's record and the plain values; ``sources`` mirrors their shape."""
+        named: dict[str, tuple[Value, ...]] = {field: getattr(self, field) for field in _NAMED}
+        return {
+            **self.extraction.record(),
+            "authors": list(self.authors),
+            "year": self.year,
+            "venue": self.venue,
+            "link": self.link,
+            "series": self.series and self.series.name,
+            "series_key": self.series and self.series.key,
+            "teams": self.teams and self.teams.count,
+            "subtasks": [{"name": part.name, "text": part.text} for part in self.subtasks],
+            **{field: [value.name for value in values] for field, values in named.items()},
+            "sources": {
+                "series": self.series and asdict(self.series.source),
+                "teams": self.teams and asdict(self.teams.source),
+                "subtasks": [asdict(part.source) for part in self.subtasks],
+                **{
+                    field: [asdict(value.source) for value in values]
+                    for field, values in named.items()
+                },
+            },
+        }
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        """The inverse of ``record``."""
+        sources, description = record["sources"], record["description"]
+
+        def values(field: str) -> tuple[Value, ...]:
+            pairs = zip(record[field], sources[field], strict=True)
+            return tuple(Value(name, Source(**source)) for name, source in pairs)
+
+        series, teams = sources["series"], sources["teams"]
+        return cls(
+            extraction=Extraction(
+                source=record["source"],
+                id=record["id"],
+                title=record["title"],
+                is_overview=record["is_overview"],
+                description=description and Description(**description),
+                alternatives=tuple(Description(**other) for other in record["alternatives"]),
+                reason=record["reason"],
+            ),
+            authors=tuple(record["authors"]),
+            year=record["year"],
+            venue=record["venue"],
+            link=record["link"],
+            series=series and Series(record["series"], record["series_key"], Source(**series)),
+            teams=teams and Teams(record["teams"], Source(**teams)),
+            subtasks=tuple(
+                Subtask(part["name"], part["text"], Source(**source))
+                for part, source in zip(record["subtasks"], sources["subtasks"], strict=True)
+            ),
+            metrics=values("metrics"),
+            languages=values("languages"),
+            datasets=values("datasets"),
+            topics=values("topics"),
+        )
+
+
+def failed_card_record(source: str, paper_id: str | None, error: object) -> dict[str, Any]:
+    """The record of a paper that could not be read, with every field of a card empty."""
+    nothing = Extraction(
+        source=source,
+        id="",
+        title="",
+        is_overview=False,
+        description=None,
+        alternatives=(),
+        reason=None,
+    )
+    return {**Card(extraction=nothing).record(), **failed_record(source, paper_id, error)}

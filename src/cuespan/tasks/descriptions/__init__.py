@@ -1,0 +1,1 @@
+"""Task descriptions in overview papers."""

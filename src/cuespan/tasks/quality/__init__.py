@@ -1,0 +1,1 @@
+"""The filter that predicts which timelines are worth annotating."""
