@@ -3,7 +3,7 @@
 import os
 import traceback
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -45,6 +45,17 @@ class OutputError(FileError):
 
 class ModelError(FileError):
     """A model folder is missing, damaged, of another kind or from a newer release."""
+
+
+class UnreadableInputsError(CuespanError):
+    """Files failed, and a result from the others would mislead. It reads as the first of them."""
+
+    def __init__(self, errors: Sequence[InputError]) -> None:
+        super().__init__(errors)
+        self.errors = errors
+
+    def __str__(self) -> str:
+        return str(self.errors[0]) + f" (and {len(self.errors) - 1:,} more)" * bool(self.errors[1:])
 
 
 def unexpected(error: Exception) -> str:

@@ -2,6 +2,7 @@
 
 from cuespan.batch.engine import DEFAULT_TIMEOUT, Settings, map_in_order
 from cuespan.batch.journal import Journal, journal_path
+from cuespan.batch.resuming import Saved, journal_for, map_resuming
 from cuespan.batch.worker import Failure, Job
 from cuespan.cores import usable_cores
 
@@ -10,8 +11,11 @@ __all__ = [
     "Failure",
     "Job",
     "Journal",
+    "Saved",
     "Settings",
+    "journal_for",
     "journal_path",
     "map_in_order",
+    "map_resuming",
     "usable_cores",
 ]

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cuespan.cli.gold_options import gold_options, refuse_to_replace
+from cuespan.cli.gold_options import gold_options
 from cuespan.cli.output import report
 from cuespan.errors import InputError, OutputError
+from cuespan.files.overwriting import refuse_to_replace
 
 if TYPE_CHECKING:
     from cuespan.submissions.settings import Settings

@@ -1,17 +1,13 @@
 """The options of every command that reads gold labels."""
 
-import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
 
 from cuespan.cli.timeline_options import parse_columns, timeline_options
-from cuespan.errors import OutputError
-from cuespan.files.paths import find_files
 
 predicted_column_option = click.option(
     "--predicted-column",
@@ -80,20 +76,3 @@ def _parse_windows(
     if not all(re.fullmatch(r"[0-9]{1,9}", size) for size in sizes):
         raise click.BadParameter("give whole numbers from 0 on, such as 0,1,5")
     return sorted(set(map(int, sizes)))
-
-
-def _with_companions(files: Iterable[Path]) -> Iterator[Path]:
-    """In CLPsych 2022, ``test_users.json`` and the folder ``test`` are each read with the other."""
-    for file in map(Path.absolute, files):
-        yield file
-        yield file.parent.parent / f"{file.parent.name}_users.json"
-        if part := file.name.rpartition("_users.json")[0]:
-            yield from file.with_name(part).glob("*.tsv*")
-
-
-def refuse_to_replace(inputs: Iterable[str], output: Path | None) -> None:
-    if output is None or not output.is_file():
-        return
-    files = (file for file in find_files(inputs) if isinstance(file, Path))
-    if os.path.realpath(output) in map(os.path.realpath, _with_companions(files)):
-        raise OutputError(output, "is also an input", remedy="write to a file outside the inputs")

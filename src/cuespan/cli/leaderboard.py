@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cuespan.cli.gold_options import gold_options, predicted_column_option, refuse_to_replace
+from cuespan.cli.gold_options import gold_options, predicted_column_option
 from cuespan.cli.output import choose_format, open_output, output_options, report
+from cuespan.files.overwriting import refuse_to_replace
 from cuespan.files.records import write_json
 from cuespan.files.report_tables import write_tables
 

@@ -16,6 +16,7 @@ from cuespan.errors import (
     CuespanError,
     CuespanWarning,
     OutputError,
+    UnreadableInputsError,
     os_cause,
     os_errors_as,
     unexpected,
@@ -60,7 +61,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
             report("error", f"{error.format_message().rstrip('.')}; see '{path} --help'")
             return 2
         except CuespanError as error:
-            report("error", str(error))
+            for each in error.errors if isinstance(error, UnreadableInputsError) else [error]:
+                report("error", str(each))
             return 2
         except (click.Abort, KeyboardInterrupt) as error:
             if isinstance(error.__cause__, EOFError):  # click takes that for a closed prompt.

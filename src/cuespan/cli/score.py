@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cuespan.cli.gold_options import gold_options, predicted_column_option, refuse_to_replace
+from cuespan.cli.gold_options import gold_options, predicted_column_option
 from cuespan.cli.output import choose_format, open_output, output_options, report
 from cuespan.errors import InputError
+from cuespan.files.overwriting import refuse_to_replace
 from cuespan.files.records import write_csv, write_json, write_jsonl
 from cuespan.files.report_tables import ReportTable, write_tables
 

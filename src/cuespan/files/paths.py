@@ -2,13 +2,12 @@
 
 import glob
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from cuespan.errors import InputError, OutputError, PathLike, os_errors_as
+from cuespan.errors import InputError, PathLike
 
 _SYSTEM_CLUTTER = {"Thumbs.db", "desktop.ini", "__MACOSX"}
-_OPENING_SIZE = 1 << 14
 
 
 def find_files(paths: Iterable[PathLike]) -> Iterator[Path | InputError]:
@@ -25,38 +24,6 @@ def find_files(paths: Iterable[PathLike]) -> Iterator[Path | InputError]:
                     continue
                 seen.add(identity)
             yield found
-
-
-def find_inputs(
-    paths: Sequence[PathLike],
-    output: PathLike | None,
-    is_earlier_output: Callable[[str, list[Path]], bool],
-) -> list[Path | InputError]:
-    """``find_files`` less ``output``, if an earlier run left that among the inputs.
-
-    ``is_earlier_output`` gets its opening text and the other files. A real input is refused.
-    """
-    found = list(find_files(paths))
-    if output is None or not Path(output).is_file():
-        return found
-    rest = [file for file in found if isinstance(file, InputError) or not _is_same(file, output)]
-    if len(rest) == len(found):
-        return found
-    with os_errors_as(OutputError, output), Path(output).open("rb") as stream:
-        opening = stream.read(_OPENING_SIZE).decode(errors="replace")
-    others = [file for file in rest if isinstance(file, Path)]
-    is_named = any(_is_same(path, output) for path in paths)
-    if is_named or not others or (opening and not is_earlier_output(opening, others)):
-        raise OutputError(output, "is also an input", remedy="write to a file outside the inputs")
-    return rest
-
-
-def _is_same(first: PathLike, second: PathLike) -> bool:
-    """Asks the file system, which may ignore the case of a name."""
-    try:
-        return Path(first).samefile(second)
-    except OSError:
-        return False
 
 
 def _expand(name: str) -> Iterator[Path | InputError]:

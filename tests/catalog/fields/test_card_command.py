@@ -8,10 +8,10 @@ import pytest
 
 from cuespan.batch import Journal
 from cuespan.errors import OutputError
-from cuespan.papers.jobs import extraction
 from cuespan.papers.readers import read_paper
 from cuespan.tasks.cards.card import Card
 from cuespan.tasks.cards.job import cards
+from cuespan.tasks.descriptions.job import extraction
 
 
 def test_the_text_form(cuespan, examples):

@@ -12,7 +12,7 @@ from invented_dumps import DAY, START, history, member, population, post, write_
 from cuespan import read_timelines
 from cuespan.cli.main import run
 from cuespan.corpus.folder import open_corpus
-from cuespan.corpus.timelines import bloom_filter, checkpoints, sorting, spool
+from cuespan.corpus.timelines import bloom_filter, sorting, spool
 from cuespan.corpus.timelines.pseudonyms import open_key
 
 STORED = Path(__file__).parents[2] / "stored"
@@ -38,7 +38,7 @@ def in_process(monkeypatch):
                 scanned.append(task.dump.name)
             yield task, result or job.run(task)
 
-    monkeypatch.setattr(checkpoints, "map_in_order", map_here)
+    monkeypatch.setattr("cuespan.batch.resuming.map_in_order", map_here)
     return scanned
 
 

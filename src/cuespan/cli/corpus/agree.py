@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-from cuespan.cli.corpus.rating_options import keep_apart, rating_options
+from cuespan.cli.corpus.rating_options import rating_options
 from cuespan.cli.output import choose_format, open_output, output_options
 from cuespan.corpus.annotation.schema import Job
+from cuespan.files.overwriting import keep_apart
 from cuespan.files.records import write_csv, write_json, write_jsonl
 from cuespan.files.report_tables import write_tables
 

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cuespan.cli.corpus.rating_options import keep_apart, rating_options
+from cuespan.cli.corpus.rating_options import rating_options
 from cuespan.cli.output import choose_format, open_output, output_options, printable, report
 from cuespan.corpus.annotation.schema import Job
 from cuespan.errors import warn
+from cuespan.files.overwriting import keep_apart
 from cuespan.files.records import write_csv, write_jsonl
 
 if TYPE_CHECKING:

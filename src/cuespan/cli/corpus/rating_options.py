@@ -1,15 +1,12 @@
 """The options of commands that read annotators' labels, and keeping those inputs safe."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from cuespan.cli.gold_options import refuse_to_replace
 from cuespan.cli.timeline_options import parse_columns
 from cuespan.corpus.annotation.schema import JOBS
-from cuespan.errors import OutputError
 
 
 def rating_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -35,11 +32,3 @@ def rating_options(command: Callable[..., Any]) -> Callable[..., Any]:
     ):
         command = option(command)
     return command
-
-
-def keep_apart(paths: Sequence[str], output: Path | None) -> None:
-    """An output in an input folder would be read the next time, say as one more annotator."""
-    refuse_to_replace(paths, output)
-    for path in map(Path, paths):
-        if output and path.is_dir() and output.resolve().is_relative_to(path.resolve()):
-            raise OutputError(output, f"is inside the input {path}", remedy="write it elsewhere")

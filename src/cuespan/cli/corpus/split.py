@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from cuespan.cli.corpus.rating_options import keep_apart
 from cuespan.cli.options import seed_option
 from cuespan.cli.output import open_output, report
 from cuespan.cli.timeline_options import timeline_options
 from cuespan.errors import OutputError
+from cuespan.files.overwriting import keep_apart
 from cuespan.files.report_tables import write_tables
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from cuespan.cli.corpus.rating_options import keep_apart
 from cuespan.cli.output import choose_format, open_output, output_options
 from cuespan.cli.timeline_options import timeline_options
+from cuespan.files.overwriting import keep_apart
 from cuespan.files.records import write_json
 from cuespan.files.report_tables import write_tables
 

@@ -124,7 +124,7 @@ def command(
     takes the days around a SuicideWatch post. What is left after each filter is printed.
     """
     from cuespan.corpus.timelines.build import NoTimelinesError, Order, build_corpus, find_dumps
-    from cuespan.corpus.timelines.checkpoints import UnreadableDumpsError, work_path
+    from cuespan.corpus.timelines.checkpoints import work_path
     from cuespan.corpus.timelines.dump import Layout
     from cuespan.corpus.timelines.pseudonyms import key_path
 
@@ -145,10 +145,6 @@ def command(
             manifest, reused = build_corpus(
                 dumps, order, settings, resume=resume, progress=progress
             )
-    except UnreadableDumpsError as failure:
-        for error in failure.errors:
-            report("error", str(error))
-        return 2
     except NoTimelinesError as error:
         print_counts(error.counts, format_name)
         raise

@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from cuespan.cli.gold_options import refuse_to_replace
 from cuespan.cli.mood.models import COMMANDS
 from cuespan.cli.output import choose_format, open_output, output_options, printable, report
 from cuespan.cli.timeline_options import timeline_options
 from cuespan.errors import OutputError
 from cuespan.files.atomic import atomic_text
+from cuespan.files.overwriting import refuse_to_replace
 from cuespan.files.records import write_csv, write_json, write_jsonl
 from cuespan.timelines.timeline import MOMENT_LABELS, Timeline
 

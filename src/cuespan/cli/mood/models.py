@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cuespan.cli.gold_options import refuse_to_replace
 from cuespan.cli.mood.scores import FORMATS, Scoreboard
 from cuespan.cli.options import (
     SystemsCommand,
@@ -19,6 +18,7 @@ from cuespan.cli.options import (
 from cuespan.cli.output import choose_format, open_output, output_options, report
 from cuespan.cli.timeline_options import timeline_options
 from cuespan.errors import warn
+from cuespan.files.overwriting import refuse_to_replace
 from cuespan.learn.schedule import Schedule
 from cuespan.tasks.moments.systems import SYSTEMS, system_class
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cuespan import __version__
-from cuespan.batch import Journal, Settings
+from cuespan import __version__ as __version__
+from cuespan.batch import Settings, journal_for
 from cuespan.cli.batch import batch_options, progress_bar
 from cuespan.cli.output import choose_format, open_output, output_options, report
 from cuespan.cli.papers.models import COMMANDS
@@ -23,7 +23,7 @@ from cuespan.cli.papers.print import (
     is_earlier_reading,
 )
 from cuespan.errors import InputError
-from cuespan.files.paths import find_inputs
+from cuespan.files.overwriting import find_inputs
 from cuespan.files.records import Record
 
 if TYPE_CHECKING:
@@ -97,8 +97,8 @@ def extract(
 
     PATH is a file, a folder or a pattern, in any format that 'papers read' takes.
     """
-    from cuespan.papers.jobs import extraction
     from cuespan.tasks.cards.job import cards
+    from cuespan.tasks.descriptions.job import extraction
 
     job = (cards if card else extraction)(top, force, model)
     writers = CARD_WRITERS if card else EXTRACTION_WRITERS
@@ -139,12 +139,10 @@ def _run(
     from cuespan.papers.jobs import run_job
 
     format_name = choose_format(format_name, output, list(writers))
-    tally, journal = _Tally(), None
+    tally = _Tally()
     try:
         with ExitStack() as stack:
-            if output is not None and (output.is_file() or not output.exists()):
-                options = {"release of cuespan": __version__, **job.options}
-                journal = stack.enter_context(Journal(output, options, resume=resume))
+            journal = stack.enter_context(journal_for(output, job.options, resume=resume))
             stream = stack.enter_context(open_output(output, format_name))
             show = stack.enter_context(progress_bar(len(files), "papers", to_stdout=output is None))
             results = stack.enter_context(closing(run_job(job, files, settings, journal)))

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from cuespan.cli.gold_options import refuse_to_replace
 from cuespan.cli.options import (
     SystemsCommand,
     fine_tuning_options,
@@ -15,6 +14,7 @@ from cuespan.cli.options import (
 )
 from cuespan.cli.output import choose_format, open_output, output_options, report
 from cuespan.files import report_tables
+from cuespan.files.overwriting import refuse_to_replace
 from cuespan.files.records import write_json
 from cuespan.learn.schedule import Schedule
 from cuespan.tasks.descriptions.systems import SYSTEMS, system_class

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from cuespan.cli.gold_options import refuse_to_replace
 from cuespan.cli.output import choose_format, open_output, output_options, report
 from cuespan.cli.risk.models import benchmark, subreddit_option, train
 from cuespan.cli.timeline_options import timeline_options
 from cuespan.errors import CuespanError
+from cuespan.files.overwriting import refuse_to_replace
 from cuespan.files.records import write_csv, write_json, write_jsonl
 from cuespan.files.report_tables import ReportTable, write_tables
 from cuespan.tasks.risk.systems import CAUTION

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cuespan.cli.gold_options import refuse_to_replace
 from cuespan.cli.mood.scores import FORMATS
 from cuespan.cli.options import (
     SystemsCommand,
@@ -20,6 +19,7 @@ from cuespan.cli.options import (
 )
 from cuespan.cli.output import choose_format, open_output, output_options, report
 from cuespan.cli.timeline_options import timeline_options
+from cuespan.files.overwriting import refuse_to_replace
 from cuespan.learn.schedule import Progress, Schedule
 from cuespan.tasks.risk.systems import CAUTION, MOMENTS, NONE, SYSTEMS, system_class
 

@@ -18,7 +18,6 @@ from cuespan.corpus.timelines.checkpoints import (
     Checkpoints,
     Pass,
     Progress,
-    UnreadableDumpsError,
     open_checkpoints,
     stamp,
 )
@@ -37,7 +36,14 @@ from cuespan.corpus.timelines.rules import Funnel, Rules
 from cuespan.corpus.timelines.sorting import merge_runs
 from cuespan.corpus.timelines.spool import Spool
 from cuespan.corpus.timelines.unpacking import check_readable
-from cuespan.errors import CuespanError, CuespanWarning, InputError, OutputError, warn
+from cuespan.errors import (
+    CuespanError,
+    CuespanWarning,
+    InputError,
+    OutputError,
+    UnreadableInputsError,
+    warn,
+)
 from cuespan.files.paths import find_files
 from cuespan.timelines.readers.collection import is_documentation
 from cuespan.timelines.readers.corpus_folder import MANIFEST, POSTS, read_manifest
@@ -89,7 +95,7 @@ def find_dumps(paths: Sequence[str], order: Order) -> list[Path]:
             except InputError as error:
                 errors.append(error)
     if errors:
-        raise UnreadableDumpsError(errors)
+        raise UnreadableInputsError(errors)
     if not dumps:
         raise InputError(paths[0], "holds no dump")
     return dumps

@@ -10,20 +10,17 @@ from typing import Any
 
 import msgspec
 
-from cuespan.batch import Failure, Job, Journal, Settings, journal_path, map_in_order
+from cuespan.batch import Failure, Job, Journal, Settings, journal_path, map_resuming
 from cuespan.corpus.timelines.passes import Scanned, Task
-from cuespan.errors import CuespanError, InputError, OutputError, os_errors_as
+from cuespan.errors import (
+    InputError,
+    OutputError,
+    UnreadableInputsError,
+    os_errors_as,
+)
 
 # Takes what is being done, the dumps that are done and their lines.
 Progress = Callable[[str, int, int], None]
-
-
-class UnreadableDumpsError(CuespanError):
-    """A corpus from the other dumps would have gaps in its timelines, so none is written."""
-
-    def __init__(self, errors: Sequence[InputError]) -> None:
-        super().__init__(str(errors[0]))
-        self.errors = errors
 
 
 @dataclass
@@ -51,38 +48,41 @@ class Checkpoints:
     ) -> Pass:
         """Scan every dump. ``basis`` stands for all else that the result depends on."""
         tasks = [Task(dump, self._folder / _key(dump, basis).hex()) for dump in dumps]
-        saved = {task: self._saved(task) for task in tasks}
         done, errors, lines = Pass([], []), [], 0
         progress(0, 0)
-        with closing(map_in_order(Job(scan), tasks, self._settings, saved.get)) as results:
+        mapped = map_resuming(
+            Job(scan), tasks, self._settings, self, lambda task: bytes.fromhex(task.folder.name)
+        )
+        with closing(mapped) as results:
             for index, (task, result) in enumerate(results, 1):
                 if isinstance(result, Failure):
                     errors.append(InputError(task.dump, result.cause, remedy="try fewer --jobs"))
                 elif isinstance(result, InputError):
                     errors.append(result)
                 else:
-                    if saved[task] is None:
-                        key = bytes.fromhex(task.folder.name)
-                        self._journal.add(key, msgspec.to_builtins(result))
                     done.scans.append(result)
                     done.runs += [task.folder / name for name in result.runs]
                     lines += result.tally.lines
                 progress(index, lines)
-        if errors:
-            raise UnreadableDumpsError(errors)
+        if errors:  # A corpus from the other dumps would have gaps in its timelines.
+            raise UnreadableInputsError(errors)
         return done
 
-    def _saved(self, task: Task) -> Scanned | None:
+    def get(self, key: bytes) -> Scanned | None:
         """The result of a broken run, if its files are whole. Otherwise its folder is emptied."""
+        folder = self._folder / key.hex()
         try:
-            scanned = msgspec.convert(self._journal.get(bytes.fromhex(task.folder.name)), Scanned)
-            if all((task.folder / n).stat().st_size == size for n, size in scanned.runs.items()):
+            scanned = msgspec.convert(self._journal.get(key), Scanned)
+            if all((folder / name).stat().st_size == size for name, size in scanned.runs.items()):
                 self.reused += 1
                 return scanned
         except (msgspec.ValidationError, FileNotFoundError):
             pass
-        _empty(task.folder)
+        _empty(folder)
         return None
+
+    def add(self, key: bytes, result: Scanned) -> None:
+        self._journal.add(key, msgspec.to_builtins(result))
 
 
 @contextmanager

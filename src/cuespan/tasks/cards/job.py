@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from cuespan.papers.jobs import PaperJob, Record, extraction
+from cuespan.papers.jobs import PaperJob, Record
 from cuespan.papers.paper import Paper
+from cuespan.tasks.descriptions.job import extraction
 
 
 def cards(top: int, force: bool, model: Path | None) -> PaperJob:

@@ -1,0 +1,53 @@
+"""``papers extract`` as a batch job."""
+
+import hashlib
+import os
+from functools import partial
+from pathlib import Path
+
+from cuespan.papers.jobs import PaperJob, Record
+from cuespan.papers.paper import Paper
+
+
+def extraction(top: int, force: bool, model: Path | None) -> PaperJob:
+    # The model's libraries are imported where they run: the parent process has no use for them.
+    options = {
+        "command": "papers extract",
+        "--top": top,
+        "--force": force,
+        "--card": False,
+        "--model": _digest(model),
+    }
+    return PaperJob(
+        partial(_extract, top, force, model), _failed_extraction, options, partial(_load, model)
+    )
+
+
+def _extract(top: int, force: bool, model: Path | None, paper: Paper) -> Record:
+    from cuespan.tasks.descriptions.extract import extract_task
+
+    return extract_task(paper, top=top, force=force, model=model).record()
+
+
+def _load(model: Path | None) -> None:
+    from cuespan.tasks.descriptions.extract import load_model
+
+    load_model(model)
+
+
+def _failed_extraction(source: str, paper_id: str, error: str) -> Record:
+    from cuespan.tasks.descriptions.extract import failed_record
+
+    return failed_record(source, paper_id, error)
+
+
+def _digest(model: Path | None) -> str | None:
+    """Changes when the model is trained again. A missing folder is the workers' to report."""
+    if model is None:
+        return None
+    try:
+        with os.scandir(model) as listing:
+            files = sorted((e.name, e.stat().st_size, e.stat().st_mtime_ns) for e in listing)
+    except OSError:
+        files = []
+    return hashlib.blake2b(repr(files).encode(), digest_size=8).hexdigest()
