@@ -61,7 +61,7 @@ def seconds_side_by_side(source: Path, folder: Path) -> float:
 def copy_pdfs(data: Path, count: int, folder: Path) -> Path:
     pdfs = sorted((data / "nlpsharedtasks").rglob("*.pdf"))
     if not pdfs:
-        sys.exit(f"{data} holds no nlpsharedtasks/; see docs/data.md")
+        sys.exit(f"{data} holds no nlpsharedtasks/; see docs/benchmarks.md")
     folder.mkdir()
     for number, pdf in enumerate(islice(cycle(pdfs), count)):
         shutil.copyfile(pdf, folder / f"{number:06}.pdf")

@@ -1,6 +1,6 @@
 """Searching the Anthology's catalogue, beside plain BM25, on model-labelled queries.
 
-No setting was chosen on the fresh queries; docs/catalog.md describes the other two sets.
+No setting was chosen on the fresh queries; docs/benchmarks.md describes the other two sets.
 """
 
 import json

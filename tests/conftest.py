@@ -29,7 +29,7 @@ def public_data():
     def find(name):
         path = folder / name
         if not path.exists():
-            message = f"{name} is not in {folder}; set CUESPAN_DATA (see docs/data.md)"
+            message = f"{name} is not in {folder}; set CUESPAN_DATA (see docs/benchmarks.md)"
             (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
         return path
 

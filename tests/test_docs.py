@@ -103,7 +103,7 @@ def test_links_lead_somewhere(page):
 
 def test_every_command_and_flag_is_in_the_docs():
     manual = " ".join(map(text_of, PAGES))
-    listed = text_of(ROOT / "docs/commands.md")
+    listed = text_of(ROOT / "docs/interfaces.md")
     assert [name for name in COMMANDS if f"`{name}" not in listed] == []
     flags = [
         (name, option.opts)
@@ -121,3 +121,15 @@ def test_no_page_installs_cuespan_by_name():
     )
     assert by_name.search("pip install -U 'cuespan[train]'")
     assert [page.name for page in PAGES if by_name.search(text_of(page))] == []
+
+
+def test_every_page_that_the_code_names_exists():
+    files = [
+        path
+        for folder in ("src", "benchmarks", "training", "tests", "examples")
+        for pattern in ("*.py", "*.md", "*.jinja", "*.html")
+        for path in (ROOT / folder).rglob(pattern)
+    ]
+    named = {name for path in files for name in re.findall(r"docs/[\w-]+\.md", text_of(path))}
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []

@@ -53,7 +53,7 @@ def diary_timelines(entries: Sequence[Entry]) -> list[list[int]]:
 
 
 def derive_labels(valence: Sequence[int]) -> list[str]:
-    """The diary benchmark's rule, as docs/mood.md states it."""
+    """The diary benchmark's rule, as docs/benchmarks.md states it."""
     labels = [NO_CHANGE] * len(valence)
     for (level, mild), (following, strong) in pairwise(runs(valence)):
         from_neutral = mild.start > 0 and valence[mild.start - 1] == 0

@@ -38,7 +38,9 @@ def test_the_manual_shows_the_real_output(cuespan, table):
     outcome = cuespan("mood", "detect", table)
     assert (outcome.status, outcome.err) == (0, "")
     assert "  Switch (IS)      down  2024-03-12  post ada-07\n" in outcome.out
-    assert outcome.out in (table.parents[1] / "docs" / "mood.md").read_text(encoding="utf-8")
+    assert outcome.out in (table.parents[1] / "docs" / "solve-a-task.md").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_the_record_formats_agree(cuespan, table, tmp_path):

@@ -165,4 +165,6 @@ def test_the_manual_shows_the_real_output(cuespan, examples, monkeypatch):
     monkeypatch.chdir(examples.parent)
     shown = cuespan("papers", "extract", "examples/overview.pdf").out.replace("\\", "/")
     # The last digit of the confidence can differ between processors.
-    assert shown.rstrip()[:-1] in (examples.parent / "docs/papers.md").read_text(encoding="utf-8")
+    assert shown.rstrip()[:-1] in (examples.parent / "docs/find-a-task.md").read_text(
+        encoding="utf-8"
+    )

@@ -10,7 +10,7 @@ from cuespan.catalog.index import Index
 from cuespan.catalog.meaning import Vectors, text_vectors
 from cuespan.catalog.words import listed_names, query_terms, quoted_phrases, term_strengths
 
-# docs/catalog.md says on which queries these were chosen.
+# docs/benchmarks.md says on which queries these were chosen.
 _WORD_WEIGHT = 0.3
 _COVERAGE_WEIGHT = 0.1  # The encoder does not know "APE", so holding every word must count.
 _TOPIC_WEIGHT = 0.4

@@ -1,4 +1,4 @@
-"""Reading timelines from any of the formats in docs/timeline-formats.md."""
+"""Reading timelines from any of the formats in docs/timelines.md."""
 
 from collections.abc import Iterable, Mapping
 

@@ -1,4 +1,4 @@
-"""Published systems that give each user one row. docs/risk-systems.md says where each departs."""
+"""Published systems that give each user one row. docs/training.md says where each departs."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Self

@@ -1,4 +1,4 @@
-"""The nine teams' systems, and a later one. docs/mood-systems.md says where each departs."""
+"""The nine teams' systems, and a later one. docs/training.md says where each departs."""
 
 from functools import partial
 
