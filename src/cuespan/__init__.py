@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from cuespan.errors import CuespanError, CuespanWarning
 
 if TYPE_CHECKING:
-    from cuespan.papers.readers import read_paper
+    from cuespan.papers.readers import read_paper, read_papers
     from cuespan.submissions.moments import score_moments
     from cuespan.tasks.descriptions.extract import extract_task
     from cuespan.tasks.moments.detect import detect_moments
@@ -24,6 +24,7 @@ __all__ = [
     "detect_moments",
     "extract_task",
     "read_paper",
+    "read_papers",
     "read_timelines",
     "score_moments",
 ]
@@ -32,6 +33,7 @@ _HOMES = {
     "detect_moments": "cuespan.tasks.moments.detect",
     "extract_task": "cuespan.tasks.descriptions.extract",
     "read_paper": "cuespan.papers.readers",
+    "read_papers": "cuespan.papers.readers",
     "read_timelines": "cuespan.timelines.readers",
     "score_moments": "cuespan.submissions.moments",
 }

@@ -11,7 +11,7 @@ from cuespan.batch import Failure, Job, Saved, Settings, map_resuming
 from cuespan.errors import InputError
 from cuespan.papers.paper import Paper
 from cuespan.papers.readers import split_papers
-from cuespan.papers.readers.raw import RawPaper, file_id
+from cuespan.papers.readers.raw import RawPaper, VolumeError, file_id
 
 Record = dict[str, Any]
 
@@ -24,6 +24,7 @@ class PaperJob:
     failed_record: Callable[[str, str, str], Record]  # source, id, error
     options: Mapping[str, Any]  # all that decides a record besides the paper
     prepare: Callable[[], object] | None = None
+    prose_only: bool = False  # spares the reading of tables, footnotes and links
 
 
 class _Item(NamedTuple):
@@ -39,16 +40,33 @@ def run_job(
     journal: Saved | None = None,
 ) -> Generator[tuple[int, Record]]:
     """Each paper's record, in order, after the number of its file. A failed one has ``error``."""
+    papers = (
+        (number, paper)
+        for number, file in enumerate(files)
+        for paper in ([file] if isinstance(file, InputError) else split_papers(file))
+    )
+    return _run(job, papers, settings, journal)
 
+
+def _run(
+    job: PaperJob,
+    papers: Iterable[tuple[int, RawPaper | InputError]],
+    settings: Settings,
+    journal: Saved | None,
+) -> Generator[tuple[int, Record]]:
     def unreadable(item: _Item) -> InputError | None:
         return item.paper if isinstance(item.paper, InputError) else None
 
-    work, items = Job(partial(_work, job.record), job.prepare), _items(files, bool(journal))
+    work = Job(partial(_work, job.record, job.prose_only), job.prepare)
+    items = _items(papers, bool(journal))
     mapped = map_resuming(work, items, settings, journal, lambda item: item.key, unreadable)
     with closing(mapped) as results:
         for (paper, number, _), result in results:
             if isinstance(paper, InputError):
                 yield number, job.failed_record(paper.path, file_id(paper.path), str(paper))
+            elif isinstance(result, VolumeError):
+                # A batch of its own, so that each paper has its time limit and its saved record.
+                yield from _run(job, ((number, part) for part in result.papers), settings, journal)
             elif isinstance(result, Failure | InputError):
                 error = (
                     paper.error(result.cause, result.remedy)
@@ -60,19 +78,20 @@ def run_job(
                 yield number, result
 
 
-def _items(files: Iterable[Path | InputError], with_keys: bool) -> Iterator[_Item]:
-    for number, file in enumerate(files):
-        for paper in [file] if isinstance(file, InputError) else split_papers(file):
-            try:
-                key = paper.fingerprint() if with_keys and isinstance(paper, RawPaper) else b""
-            except InputError as error:
-                paper, key = error, b""
-            yield _Item(paper, number, key)
+def _items(papers: Iterable[tuple[int, RawPaper | InputError]], with_keys: bool) -> Iterator[_Item]:
+    for number, paper in papers:
+        try:
+            key = paper.fingerprint() if with_keys and isinstance(paper, RawPaper) else b""
+        except InputError as error:
+            paper, key = error, b""
+        yield _Item(paper, number, key)
 
 
-def _work(record: Callable[[Paper], Record], item: _Item) -> Record | InputError:
+def _work(record: Callable[[Paper], Record], prose_only: bool, item: _Item) -> Record | InputError:
+    if isinstance(item.paper, InputError):
+        return item.paper
     try:
-        return item.paper if isinstance(item.paper, InputError) else record(item.paper.read())
+        return record(item.paper.read(prose_only))
     except InputError as error:
         return error
 
@@ -83,4 +102,5 @@ def reading() -> PaperJob:
 
 def _failed_reading(source: str, paper_id: str, error: str) -> Record:
     empty: Record = {"title": None, "authors": [], "year": None, "text": None, "sections": []}
+    empty |= {"pages": None, "tables": [], "footnotes": [], "links": []}
     return {"source": source, "id": paper_id, **empty, "error": error}

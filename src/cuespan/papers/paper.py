@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from cuespan.spans import Span
 
@@ -26,6 +26,47 @@ class Section:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Table:
+    """Rows of equal length, the header's first. A cell that spans stands in its first place."""
+
+    number: str | None  # as printed: "3", "A.1", "IV"
+    caption: str  # without its label and number
+    page: int | None  # on which it starts
+    header_rows: int
+    rows: tuple[tuple[str, ...], ...]  # none if the table is a picture
+
+    @classmethod
+    def of(
+        cls,
+        rows: Sequence[Sequence[str]],
+        header_rows: int,
+        number: str | None,
+        caption: str,
+        page: int | None = None,
+    ) -> "Table":
+        width = max(map(len, rows), default=0)
+        padded = tuple((*map(clean, row), *[""] * (width - len(row))) for row in rows)
+        return cls(
+            number=number, caption=clean(caption), page=page, header_rows=header_rows, rows=padded
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Footnote:
+    text: str  # without its mark
+    page: int | None = None
+    offset: int | None = None  # of its mark in ``Paper.text``, if that is known
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    url: str
+    page: int | None = None
+    place: Literal["text", "footnote", "table", "references", "other"] = "other"
+    offset: int | None = None  # in ``Paper.text``: of the link, or of its footnote's mark
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Paper:
     """``text`` is the title, then each heading and paragraph, with blank lines between."""
 
@@ -40,6 +81,11 @@ class Paper:
     sections: tuple[Section, ...]
     paragraphs: tuple[Span, ...]
     page_starts: tuple[tuple[int, int], ...]  # (offset, page); empty if the source has no pages
+    pages: tuple[int, int] | None = None  # its first and last page in a PDF
+    # Empty if only the prose was asked for.
+    tables: tuple[Table, ...] = ()
+    footnotes: tuple[Footnote, ...] = ()
+    links: tuple[Link, ...] = ()
 
     def page_at(self, offset: int) -> int | None:
         """The page, counted from 1, on which the character at ``offset`` is printed."""
@@ -66,6 +112,19 @@ class Paper:
                 {"heading": s.heading, "level": s.level, "start": s.start, "end": s.end}
                 for s in self.sections
             ],
+            "pages": self.pages and list(self.pages),
+            "tables": [
+                {
+                    "number": table.number,
+                    "caption": table.caption,
+                    "page": table.page,
+                    "header_rows": table.header_rows,
+                    "rows": list(map(list, table.rows)),
+                }
+                for table in self.tables
+            ],
+            "footnotes": [{"text": note.text, "page": note.page} for note in self.footnotes],
+            "links": [{"url": link.url, "page": link.page} for link in self.links],
         }
 
 

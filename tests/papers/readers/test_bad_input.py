@@ -8,7 +8,7 @@ import pytest
 
 from cuespan.errors import InputError
 from cuespan.papers.paper import Paper
-from cuespan.papers.readers import bibtex, read_paper, read_papers, text
+from cuespan.papers.readers import bibtex, papers_or_errors, read_paper, text
 
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 NOT_PAPERS = [
@@ -70,7 +70,7 @@ NOT_PROSE = [
 def test_one_line_names_the_cause(tmp_path, content, cause):
     path = tmp_path / "paper.pdf"
     path.write_bytes(content)
-    (error,) = read_papers(path)
+    (error,) = papers_or_errors(path)
     assert isinstance(error, InputError)
     assert str(error).startswith(str(path))
     assert cause in str(error)
@@ -88,8 +88,8 @@ def test_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(bibtex, "MAX_ENTRY_SIZE", 100)
     (tmp_path / "a").write_text(invented.PLAIN, encoding="utf-8")
     (tmp_path / "b").write_text(invented.BIBTEX, encoding="utf-8")
-    assert "larger than the limit" in str(*read_papers(tmp_path / "a"))
-    large, small = read_papers(tmp_path / "b")
+    assert "larger than the limit" in str(*papers_or_errors(tmp_path / "a"))
+    large, small = papers_or_errors(tmp_path / "b")
     assert "line 4: is larger than the limit" in str(large)
     assert small.title == "Wet Places"
 
@@ -97,7 +97,7 @@ def test_limits(tmp_path, monkeypatch):
 def test_bibtex_macros_cannot_multiply(tmp_path):
     macros = [f"@string{{m{n + 1} = {' # '.join([f'm{n}'] * 10)}}}" for n in range(12)]
     (tmp_path / "b").write_text("\n".join(['@string{m0 = "ha"}', *macros]), encoding="utf-8")
-    assert "longer than the limit" in str(next(read_papers(tmp_path / "b")))
+    assert "longer than the limit" in str(next(papers_or_errors(tmp_path / "b")))
 
 
 @pytest.mark.parametrize("place", [0, 1, 2])
@@ -108,14 +108,14 @@ def test_a_bad_line_fails_alone(tmp_path, place, bad):
     lines = invented.abstracts(2).encode().splitlines()
     lines.insert(place, bad)
     (tmp_path / "many").write_bytes(b"\n".join(lines))
-    results = list(read_papers(tmp_path / "many"))
+    results = list(papers_or_errors(tmp_path / "many"))
     assert f"line {place + 1}:" in str(results.pop(place))
     assert [paper.id for paper in results] == ["p0", "p1"]
 
 
 def test_a_bad_bibtex_entry_fails_alone(tmp_path):
     (tmp_path / "b").write_text(invented.BIBTEX.replace("{or not}", "{or {not"), encoding="utf-8")
-    broken, paper = read_papers(tmp_path / "b")
+    broken, paper = papers_or_errors(tmp_path / "b")
     assert "line 4: the BibTeX entry has unbalanced" in str(broken)
     assert paper.id == "heron-2019"
 
@@ -131,7 +131,7 @@ def test_a_bad_bibtex_entry_fails_alone(tmp_path):
 )
 def test_papers_before_a_cut_are_kept(tmp_path, content):
     (tmp_path / "many").write_bytes(content)
-    *papers, error = read_papers(tmp_path / "many")
+    *papers, error = papers_or_errors(tmp_path / "many")
     assert {type(paper) for paper in papers} == {Paper}
     assert "cut short" in str(error)
 
@@ -172,7 +172,7 @@ def damaged_record(chance):
 
 def check_any_content(path, content):
     path.write_bytes(content)
-    results = list(read_papers(path))
+    results = list(papers_or_errors(path))
     assert results
     for result in results:
         if isinstance(result, InputError):

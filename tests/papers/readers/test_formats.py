@@ -6,7 +6,7 @@ import invented_formats as invented
 import pytest
 
 from cuespan.errors import InputError
-from cuespan.papers.readers import read_paper, read_papers
+from cuespan.papers.readers import papers_or_errors, read_paper
 from cuespan.papers.readers.latex import latex_to_text
 from cuespan.papers.readers.raw import file_id
 
@@ -180,7 +180,7 @@ def test_many_json_records(saved, layout):
         "indented list": json.dumps(records, indent=2),
         "one after another": "\n".join(json.dumps(record, indent=2) for record in records),
     }[layout]
-    papers = list(read_papers(saved(text)))
+    papers = list(papers_or_errors(saved(text)))
     assert [paper.id for paper in papers] == ["p0", "p1", "p2"]
     assert papers[2].abstract == records[2]["abstract"]
 
@@ -203,7 +203,7 @@ def test_a_printed_record_reads_back_with_the_same_offsets(saved):
 
 
 def test_bibtex(saved):
-    first, second = read_papers(saved(invented.BIBTEX))
+    first, second = papers_or_errors(saved(invented.BIBTEX))
     assert (first.id, first.title) == ("muller-2031", "Naming Frogs: “Ponds” & More")
     assert first.authors == (*invented.AUTHORS, "Pond and Marsh Group")
     assert (first.year, first.venue) == (2031, "Proceedings of the Marsh Meeting")
@@ -229,7 +229,7 @@ def test_latex(source, text):
 
 
 def test_anthology(saved):
-    first, second = read_papers(saved(invented.ANTHOLOGY))
+    first, second = papers_or_errors(saved(invented.ANTHOLOGY))
     assert (first.id, first.title, first.year, first.venue) == (
         "W31-0702",
         "Naming Frogs",
@@ -243,7 +243,7 @@ def test_anthology(saved):
 @pytest.mark.parametrize(("root", "name"), [("teiCorpus", "tei"), ("pmc-articleset", "jats")])
 def test_bundles_of_xml_papers(saved, root, name):
     one = invented.FULL_TEXTS[name].split("\n", 1)[1].replace("&uuml;", "ü")
-    papers = list(read_papers(saved(f"<{root}>{one}{one}</{root}>")))
+    papers = list(papers_or_errors(saved(f"<{root}>{one}{one}</{root}>")))
     assert [paper.text for paper in papers] == [invented.TEXT] * 2
 
 
@@ -270,7 +270,7 @@ def test_public_samples(public_data):
     assert len(papers) == 9
     assert all(paper.title and paper.authors and paper.abstract for paper in papers.values())
     assert outline(papers["tei-0.6.1_N18-3011.xml"]) == outline(papers["doc2json_N18-3011.json"])
-    volume = list(read_papers(public_data("anthology") / "2022.clpsych.xml"))
+    volume = list(papers_or_errors(public_data("anthology") / "2022.clpsych.xml"))
     assert [paper.id for paper in volume] == [f"2022.clpsych-1.{n}" for n in range(1, 26)]
 
 

@@ -48,10 +48,10 @@ def read(
     settings: Settings,
     resume: bool,
 ) -> int:
-    """Print the title, authors, sections and text of papers.
+    """Print the title, authors, sections, text, tables, footnotes and links of papers.
 
     PATH is a file, a folder or a pattern. Files can be PDF, GROBID TEI, JATS, S2ORC JSON, ACL
-    Anthology XML, BibTeX, Markdown or plain text, gzipped or not.
+    Anthology XML, BibTeX, Markdown or plain text, gzipped or not. A PDF can be a whole volume.
     """
     from cuespan.papers.jobs import reading
 

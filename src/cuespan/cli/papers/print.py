@@ -100,6 +100,16 @@ def _paper_markdown(record: Record, _: TextIO) -> Iterator[str]:
         for paragraph in record["text"][section["start"] : section["end"]].split("\n\n"):
             if paragraph:
                 yield f"\n{_escape(paragraph)}"
+    for table in record["tables"]:
+        if table["number"]:
+            yield f"\nTable {markdown_text(table['number'])}: {markdown_text(table['caption'])}"
+        yield ""
+        for index, row in enumerate(table["rows"]):
+            yield f"| {' | '.join(map(markdown_text, row))} |"
+            if not index:
+                yield "|" + " --- |" * len(row)
+    for number, note in enumerate(record["footnotes"], 1):
+        yield f"\n[^{number}]: {markdown_text(note['text'])}"
 
 
 def _escape(text: str) -> str:

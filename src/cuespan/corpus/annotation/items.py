@@ -129,10 +129,12 @@ def _passes(posts: Sequence[StoredPost]) -> Iterator[tuple[StoredPost, ...]]:
 
 
 def _add_papers(items: Items, paths: Sequence[PathLike]) -> None:
-    from cuespan.papers.readers import read_papers
+    from cuespan.papers.readers import papers_or_errors
 
     for file in find_files(paths):
-        for paper in [file] if isinstance(file, InputError) else read_papers(file):
+        for paper in (
+            [file] if isinstance(file, InputError) else papers_or_errors(file, prose_only=True)
+        ):
             if isinstance(paper, InputError):
                 items.errors.append(paper)
             elif (stored := _stored_paper(paper)).sentences:

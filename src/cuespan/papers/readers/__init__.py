@@ -2,17 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from cuespan.errors import InputError, PathLike
-from cuespan.files.streams import open_bytes, read_limited
+from cuespan.errors import InputError, PathLike, warn
+from cuespan.files.paths import find_files
 from cuespan.papers.paper import Paper
 from cuespan.papers.readers import anthology, bibtex, jats, json_records, tei, text
-from cuespan.papers.readers.raw import RawPaper, file_id
+from cuespan.papers.readers.raw import SEVERAL_PAPERS, RawPaper, VolumeError, file_id
 from cuespan.papers.readers.sniff import Head
-
-MAX_PDF_SIZE = 256 << 20
 
 # The first that recognises a file splits it into papers. What none does is read as text.
 _READERS: tuple[
@@ -28,26 +26,59 @@ _READERS: tuple[
 _PDF = re.compile(rb"\s*%PDF-|.{0,1024}%PDF-\d\.\d *[\r\n].{0,1024}\d obj", re.S)
 
 
-def read_paper(path: PathLike) -> Paper:
-    """Read a file that holds one paper: PDF, TEI, JATS, JSON, BibTeX, Markdown or plain text."""
+def read_paper(path: PathLike, *, prose_only: bool = False) -> Paper:
+    """Read a file that holds one paper: PDF, TEI, JATS, JSON, BibTeX, Markdown or plain text.
+
+    ``prose_only`` saves the time that tables, footnotes and links take.
+    """
     found = list(islice(split_papers(path), 2))
     for item in found:
         if isinstance(item, InputError):
             raise item
     if len(found) > 1:
-        remedy = "the commands 'papers read' and 'papers extract' take such files"
-        raise InputError(path, "holds several papers", remedy=remedy)
-    return next(item.read() for item in found if isinstance(item, RawPaper))
+        raise InputError(path, "holds several papers", remedy=SEVERAL_PAPERS)
+    return next(item.read(prose_only) for item in found if isinstance(item, RawPaper))
 
 
-def read_papers(path: PathLike) -> Iterator[Paper | InputError]:
-    """Stream the papers of a file. One that cannot be read yields its error in its place."""
-    for item in split_papers(path):
-        try:
-            result = item if isinstance(item, InputError) else item.read()
-        except InputError as error:
-            result = error
-        yield result
+def read_papers(
+    paths: PathLike | Iterable[PathLike], *, prose_only: bool = False
+) -> Iterator[Paper]:
+    """Every paper of files, folders, patterns and proceedings volumes, one at a time.
+
+    A paper that cannot be read is named in a warning. If none can, the first error is raised.
+    """
+    held: list[InputError] | None = []  # errors, until a paper has been read
+    for item in papers_or_errors(paths, prose_only=prose_only):
+        if isinstance(item, Paper):
+            for error in held or ():
+                warn(str(error))
+            held = None
+            yield item
+        elif held is None:
+            warn(str(item))
+        else:
+            held.append(item)
+    if held:
+        for error in held[1:]:
+            warn(str(error))
+        raise held[0]
+
+
+def papers_or_errors(
+    paths: PathLike | Iterable[PathLike], *, prose_only: bool = False
+) -> Iterator[Paper | InputError]:
+    """As ``read_papers``, but what cannot be read yields its error in its place."""
+
+    def read(items: Iterable[RawPaper | InputError]) -> Iterator[Paper | InputError]:
+        for item in items:
+            try:
+                result = item if isinstance(item, InputError) else item.read(prose_only)
+            except InputError as error:
+                result = error
+            yield from read(result.papers) if isinstance(result, VolumeError) else [result]
+
+    for file in find_files([paths] if isinstance(paths, str | os.PathLike) else paths):
+        yield from read([file] if isinstance(file, InputError) else split_papers(file))
 
 
 def split_papers(path: PathLike) -> Iterator[RawPaper | InputError]:
@@ -76,8 +107,6 @@ def _split(head: Head) -> Iterator[RawPaper | InputError]:
 
 
 def _read_pdf(raw: RawPaper) -> Paper:
-    from cuespan.papers.readers.pdf import read_pdf  # PDFium loads only where PDFs are read.
+    from cuespan.papers.readers.pdf import read_file  # PDFium loads only where PDFs are read.
 
-    with open_bytes(raw.source) as stream:
-        content = read_limited(stream, raw.source, MAX_PDF_SIZE)
-    return read_pdf(content, raw.source, raw.id)
+    return read_file(raw)

@@ -3,14 +3,15 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cuespan.errors import InputError, PathLike, os_errors_as
 from cuespan.papers.paper import Paper
 
 MAX_PAPER_SIZE = 64 << 20
+SEVERAL_PAPERS = "read_papers, and the commands 'papers read' and 'papers extract', take such files"
 
 # Only known extensions go: the last part of "2022.clpsych-1.16" is not one.
 _EXTENSIONS = re.compile(
@@ -29,9 +30,10 @@ class RawPaper:
     parser: Callable[["RawPaper"], Paper]
     content: str = ""
     line: int = 0
+    prose_only: bool = False
 
-    def read(self) -> Paper:
-        return self.parser(self)
+    def read(self, prose_only: bool = False) -> Paper:
+        return self.parser(replace(self, prose_only=True) if prose_only else self)
 
     def error(self, cause: str, remedy: str = "") -> InputError:
         return InputError(self.source, cause, f"line {self.line}" if self.line else "", remedy)
@@ -45,6 +47,12 @@ class RawPaper:
                 status = Path(self.source).stat()
             parts += [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
         return hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()
+
+
+class VolumeError(InputError):
+    """What was taken for one paper is a volume. Only reading it can tell."""
+
+    papers: Sequence[RawPaper] = ()
 
 
 def file_id(path: PathLike) -> str:

@@ -19,6 +19,7 @@ def cards(top: int, force: bool, model: Path | None) -> PaperJob:
         record=partial(_card, top, force, model),
         failed_record=_failed_card,
         options={**job.options, "--card": True},
+        prose_only=False,
     )
 
 

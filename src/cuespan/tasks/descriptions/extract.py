@@ -76,7 +76,7 @@ def extract_task(
         raise CuespanError(f"top must be at least 1, not {top}")
     system = load_model(model)
     if not isinstance(paper, Paper):
-        paper = read_paper(paper)
+        paper = read_paper(paper, prose_only=True)
     kind = paper_kind(paper)
     found: list[Description] = []
     reason = REASONS.get(kind)

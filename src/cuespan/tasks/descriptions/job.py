@@ -18,9 +18,8 @@ def extraction(top: int, force: bool, model: Path | None) -> PaperJob:
         "--card": False,
         "--model": _digest(model),
     }
-    return PaperJob(
-        partial(_extract, top, force, model), _failed_extraction, options, partial(_load, model)
-    )
+    record, prepare = partial(_extract, top, force, model), partial(_load, model)
+    return PaperJob(record, _failed_extraction, options, prepare, prose_only=True)
 
 
 def _extract(top: int, force: bool, model: Path | None, paper: Paper) -> Record:

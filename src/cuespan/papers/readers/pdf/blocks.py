@@ -12,8 +12,8 @@ from cuespan.papers.readers.pdf.words import ends_sentence, is_wordy
 CAPTION = re.compile(
     r"(?:Supplementary |Extended Data )?"
     r"(?P<name>T ?(?:able|ABLE|ab\.)|F ?(?:igure|IGURE|ig\.?|IG\.?)|Algorithm|Listing|Chart|Box) ?"
-    r"(?:[A-Z]\.?)?(?:\d{1,3}(?:[.-]\d{1,2})?[a-z]?|[IVXL]{1,6}\b)"
-    r"(?:(?P<colon> ?[:|])| ?[.–—-](?!\d)|$| [A-Z])"
+    r"(?P<number>(?:[A-Z]\.?)?(?:\d{1,3}(?:[.-]\d{1,2})?[a-z]?|[IVXL]{1,6}\b))"
+    r"(?:(?P<colon> ?[:|])| ?[.–—-](?!\d)|$| (?=[A-Z]|\(?cont(?:inued|'?d|\.)|\(Cont))"
 )
 ABSTRACT = re.compile(
     r"(?:A ?(?i:b ?s ?t ?r ?a ?c ?t)|a ?b ?s ?t ?r ?a ?c ?t$|S(?i:ummary)$)"
@@ -38,6 +38,7 @@ class Role(Enum):
     HEADING = auto()
     CAPTION = auto()
     NOTE = auto()
+    REFERENCE = auto()
     OTHER = auto()  # tables, figures, formulas and front matter
 
 

@@ -20,19 +20,19 @@ _SMALLEST_REAL_SIZE = 2.0
 _CHUNK = 32
 
 
-def _unchecked(function: Any) -> Any:
+def unchecked(function: Any) -> Any:
     """The same C function without ctypes' argument checks, which cost twice what the call does."""
     copy = type(function)(ctypes.cast(function, ctypes.c_void_p).value)
     copy.restype = function.restype
     return copy
 
 
-_get_box = _unchecked(pdfium.FPDFText_GetCharBox)
-_get_font = _unchecked(pdfium.FPDFText_GetFontInfo)
-_get_matrix = _unchecked(pdfium.FPDFText_GetMatrix)
-_get_origin = _unchecked(pdfium.FPDFText_GetCharOrigin)
-_get_size = _unchecked(pdfium.FPDFText_GetFontSize)
-_get_object = _unchecked(pdfium.FPDFText_GetTextObject)
+_get_box = unchecked(pdfium.FPDFText_GetCharBox)
+_get_font = unchecked(pdfium.FPDFText_GetFontInfo)
+_get_matrix = unchecked(pdfium.FPDFText_GetMatrix)
+_get_origin = unchecked(pdfium.FPDFText_GetCharOrigin)
+_get_size = unchecked(pdfium.FPDFText_GetFontSize)
+_get_object = unchecked(pdfium.FPDFText_GetTextObject)
 _get_object.restype = ctypes.c_void_p
 
 
@@ -55,9 +55,11 @@ class Characters:
     Places are measured from the top left of the page, held so that its text is upright.
     """
 
-    def __init__(self, handle: Any, box: tuple[float, float, float, float]) -> None:
-        self._handle = handle
-        self._box = box  # left, bottom, right, top
+    def __init__(self, page: Any, handle: Any) -> None:
+        self.page, self._handle = page, handle
+        box = pdfium.FS_RECTF()
+        pdfium.FPDF_GetPageBoundingBox(page, box)
+        self._box: tuple[float, float, float, float] = box.left, box.bottom, box.right, box.top
         # Made once, since building ctypes arguments costs more than the calls.
         self._doubles = [ctypes.c_double() for _ in range(4)]
         self._pointers = [ctypes.byref(value) for value in self._doubles]
@@ -94,7 +96,7 @@ class Characters:
         length = _get_font(handle, index, self._name, _NAME_LENGTH, self._flags_pointer)
         name = self._name.value if 0 < length <= _NAME_BYTES else b""
         _get_matrix(handle, index, self._matrix_pointer)
-        size = abs(_get_size(handle, index) * (self._matrix.c if self.turn % 2 else self._matrix.d))
+        size = abs(_get_size(handle, index)) * max(abs(self._matrix.c), abs(self._matrix.d))
         if size < _SMALLEST_REAL_SIZE and not name and text_object:
             return _style(name, self._flags.value, self._drawn_size(index, size))
         style = self._styles[text_object] = _style(name, self._flags.value, size)
@@ -103,7 +105,13 @@ class Characters:
     def origin(self, index: int) -> tuple[float, float]:
         """Where a character starts, on its baseline."""
         _get_origin(self._handle, index, self._x_pointer, self._y_pointer)
-        x, y, box = self._x.value, self._y.value, self._box
+        if not self.turn:
+            return self._x.value - self._box[0], self._box[3] - self._y.value
+        return self.place(self._x.value, self._y.value)
+
+    def place(self, x: float, y: float) -> tuple[float, float]:
+        """A point of the file's own space, as this class measures it."""
+        box = self._box
         if not self.turn:
             return x - box[0], box[3] - y
         left, bottom, right, top = box

@@ -1,12 +1,8 @@
-"""PDFs that open, but from which no single paper can be read."""
+"""PDFs that open, but from which no text can be read."""
 
 import re
 
 from cuespan.errors import InputError
-from cuespan.papers.readers.numbering import parse_number
-from cuespan.papers.readers.pdf.authors import find_authors
-from cuespan.papers.readers.pdf.blocks import ABSTRACT, BACK_MATTER
-from cuespan.papers.readers.pdf.body import Body
 from cuespan.papers.readers.pdf.line import Page
 
 _OCR = "it needs OCR (for example with ocrmypdf{})"
@@ -19,8 +15,6 @@ _LATIN_WORD = re.compile(r"[A-Za-z]{4,}")
 _DIGIT = re.compile(r"\d")
 _VOWEL = re.compile(r"[aeiouy]", re.I)
 _JUNK = re.compile(r"[\0-\x08\x10-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
-_INTRODUCTION = re.compile(r"(?:[1I]\.? +)?Introduction", re.I)
-_SUPPLEMENT = re.compile(r"supplement|supporting|appendi", re.I)
 
 
 def check_readable(pages: list[Page], source: str) -> None:
@@ -35,36 +29,6 @@ def check_readable(pages: list[Page], source: str) -> None:
     if 2 * sum(map(_is_garbled, sample)) > len(sample):
         cause = "the PDF's fonts have an unusable encoding"
         raise InputError(source, cause, remedy=_OCR.format(" --force-ocr"))
-
-
-def check_single_paper(pages: list[Page], body: Body, source: str) -> None:
-    """A new paper has a title, authors and an abstract, after the last one's references."""
-    titles, closed = [], True
-    for page in pages:
-        if closed and (title := _opening_title(page, body)):
-            titles.append(title)
-            closed = False
-        closed = closed or any(
-            len(line.text) < 30 and BACK_MATTER.fullmatch(line.text.lstrip("0123456789. "))
-            for line in page.lines
-        )
-    # A supplement can repeat its paper's title and abstract.
-    if len(titles) > 2 or len(set(titles)) > 1:
-        cause = f"the PDF is a proceedings volume of about {len(titles)} papers"
-        raise InputError(source, cause, remedy="split it into one file for each paper")
-
-
-def _opening_title(page: Page, body: Body) -> str:
-    large = [x for x in page.lines if x.size > 1.15 * body.size and x.text.count(" ") > 1]
-    large = [x for x in large if x.y < 0.35 * page.height and not _SUPPLEMENT.search(x.text)]
-    if not large:
-        return ""
-    title = max(large, key=lambda line: line.size)
-    under = [line for line in page.lines if line.y > title.y]
-    starts = [x.y for x in under if ABSTRACT.match(x.text) or _INTRODUCTION.fullmatch(x.text)]
-    # An appendix can quote an abstract, but it has no authors.
-    byline = [line for line in under if starts and line.y < min(starts) and line.size < title.size]
-    return title.text if find_authors(byline) and not parse_number(title.text) else ""
 
 
 def _is_garbled(text: str) -> bool:

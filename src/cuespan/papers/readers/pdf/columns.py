@@ -41,6 +41,7 @@ def arrange(pages: list[Page], body: Body) -> None:
     rights = _edges_by_page([right for _, right in halves], pages)
     for page, left, right in zip(pages, lefts, rights, strict=True):
         page.lines = _two_columns(page.lines, left, right, body)
+        page.gutter = (left.right + right.left) / 2
 
 
 def _edges_by_page(lines_by_page: list[list[Line]], pages: list[Page]) -> list[Edges]:

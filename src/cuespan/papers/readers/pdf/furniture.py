@@ -29,24 +29,21 @@ _MARGIN = 0.2  # share of the page's height in which heads and footers lie
 _LEAST_NUMBERED_LINES = 4
 
 
-def remove_furniture(pages: list[Page], body: Body) -> list[Line]:
-    """Take the furniture off every page, and return that of the first."""
+def remove_furniture(pages: list[Page], body: Body) -> None:
+    """Move what is not text from each page's ``lines`` to its ``furniture``."""
     _remove_line_numbers(pages, body)
     margins = [_margin_rows(page, body) for page in pages]
     seen: defaultdict[tuple[str, int], set[int]] = defaultdict(set)
     for rows in margins:
         for line in (line for row in rows for line in row):
             seen[_signature(line)].add(line.page)
-    first: list[Line] = []
     for page, rows in zip(pages, margins, strict=True):
         unwanted: set[Line] = set()
         for row in rows:
             if _is_furniture(row, seen, body, len(pages), page is pages[0]):
                 unwanted.update(row)
-        if page is pages[0]:
-            first = [line for line in page.lines if line in unwanted]
+        page.furniture = [line for line in page.lines if line in unwanted]
         page.lines = [line for line in page.lines if line not in unwanted]
-    return first
 
 
 def _imprint(furniture: list[Line], notes: list[Line]) -> tuple[str, str]:
@@ -151,6 +148,7 @@ def _remove_line_numbers(pages: list[Page], body: Body) -> None:
             numbers |= {
                 x for x in page.lines if x.text.isdecimal() and (round(x.right), x.style) in places
             }
+            page.line_numbers = list(numbers)
         if numbers:
             page.lines = [line for line in page.lines if line not in numbers]
 

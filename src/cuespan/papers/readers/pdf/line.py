@@ -68,6 +68,11 @@ class Page:
     height: float
     lines: list[Line]
     sideways: str = ""  # text at right angles to the rest, such as an arXiv stamp
+    turn: int = 0  # as in ``Characters``
+    text: str = ""  # mended, and with PDFium's index for each character
+    gutter: float | None = None  # the x between two columns
+    furniture: list[Line] = field(default_factory=list)
+    line_numbers: list[Line] = field(default_factory=list)
 
 
 def unmarked(text: str) -> str:

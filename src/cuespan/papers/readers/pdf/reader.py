@@ -1,47 +1,98 @@
 """The steps from a PDF's lines to a paper, in order."""
 
+from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 from cuespan.errors import InputError
+from cuespan.files.streams import open_bytes, read_limited
 from cuespan.papers.paper import Paper, PaperBuilder
 from cuespan.papers.readers.hyphens import HyphenMender
 from cuespan.papers.readers.pdf.authors import find_authors
 from cuespan.papers.readers.pdf.blocks import KEYWORDS, Block, Role, make_blocks
 from cuespan.papers.readers.pdf.body import Body, measure_body
-from cuespan.papers.readers.pdf.checks import check_readable, check_single_paper
+from cuespan.papers.readers.pdf.checks import check_readable
 from cuespan.papers.readers.pdf.columns import arrange
-from cuespan.papers.readers.pdf.document import load_pages
+from cuespan.papers.readers.pdf.document import MAX_SIZE, open_document
 from cuespan.papers.readers.pdf.floats import mark_floats, mark_notes
 from cuespan.papers.readers.pdf.front import find_abstract, take_front, without_cover
 from cuespan.papers.readers.pdf.furniture import find_venue, find_year, remove_furniture
 from cuespan.papers.readers.pdf.headings import drop_doubtful, mark_headings, split_run_in
-from cuespan.papers.readers.pdf.line import Page, unmarked
+from cuespan.papers.readers.pdf.line import Line, Page, unmarked
+from cuespan.papers.readers.pdf.links import add_links
+from cuespan.papers.readers.pdf.notes import read_footnotes
 from cuespan.papers.readers.pdf.paragraphs import note_numbers, paged_text, paragraphs
+from cuespan.papers.readers.pdf.tables import TableReader
+from cuespan.papers.readers.pdf.volumes import find_papers
+from cuespan.papers.readers.raw import SEVERAL_PAPERS, RawPaper, VolumeError
 
 
-def read_pdf(content: bytes, source: str, paper_id: str) -> Paper:
-    """Read one paper. ``source`` names the file in errors and in the result."""
-    return read_pages(load_pages(content, source), source, paper_id)
+def read_file(raw: RawPaper, span: tuple[int, int] | None = None) -> Paper:
+    with open_bytes(raw.source) as stream:
+        content = read_limited(stream, raw.source, MAX_SIZE)
+    return read_pdf(content, raw.source, raw.id, span, prose_only=raw.prose_only)
 
 
-def read_pages(pages: list[Page], source: str, paper_id: str) -> Paper:
-    check_readable(pages, source)
-    pages = without_cover(pages)
-    body = measure_body(pages)
-    check_single_paper(pages, body, source)
-    imprint = remove_furniture(pages, body)
+def read_pdf(
+    content: bytes,
+    source: str,
+    paper_id: str,
+    span: tuple[int, int] | None = None,
+    *,
+    prose_only: bool = False,
+) -> Paper:
+    """Read one paper: the whole file, or the pages of a volume that ``span`` begins and ends."""
+    with open_document(content, source) as document:
+        pages = document.pages(span)
+        whole = span or (1, len(pages))
+        check_readable(pages, source)
+        pages = without_cover(pages)
+        body = measure_body(pages)
+        if not span and (spans := find_papers(pages, body)):
+            cause = f"the PDF is a proceedings volume of about {len(spans)} papers"
+            error = VolumeError(source, cause, remedy=SEVERAL_PAPERS)
+            error.papers = [
+                RawPaper(source, f"{paper_id}:{number}", partial(read_file, span=part))
+                for number, part in enumerate(spans, 1)
+            ]
+            raise error
+        paper, blocks, mender = _read_prose(pages, body, source, paper_id)
+        paper = replace(paper, pages=whole)
+        if prose_only:
+            return paper
+        reader = TableReader(document, pages, blocks, body, mender)
+        tables = reader.read()
+        notes = [line for line in _lines(blocks, Role.NOTE) if not reader.covers(line)]
+        footnotes = [
+            *read_footnotes(notes, _lines(blocks, Role.PROSE), paper, mender),
+            *reader.notes,
+        ]
+        footnotes.sort(key=lambda note: note.page or 0)
+        paper = replace(paper, tables=tuple(tables), footnotes=tuple(footnotes))
+        return add_links(paper, document, pages, blocks, mender)
+
+
+def _lines(blocks: list[Block], role: Role) -> list[Line]:
+    return [line for block in blocks if block.role is role for line in block.lines]
+
+
+def _read_prose(
+    pages: list[Page], body: Body, source: str, paper_id: str
+) -> tuple[Paper, list[Block], HyphenMender]:
+    remove_furniture(pages, body)
     front = take_front(pages[0], body)
     arrange(pages, body)
     mender = HyphenMender("\n".join(line.text for page in pages for line in page.lines))
     blocks, abstract = _label_blocks(pages, body, mender)
-    notes = [line for block in blocks if block.role is Role.NOTE for line in block.lines]
+    notes = _lines(blocks, Role.NOTE)
     numbers = note_numbers(notes)
 
     title = mender.join(unmarked(line.text) for line in front.title).rstrip(" ,*∗⋆†")
     builder = PaperBuilder(title, pages[0].number)
     if abstract:
         builder.heading("Abstract")
-    for is_heading, group in groupby(_kept(blocks), key=lambda block: block.role is Role.HEADING):
+    kept = (block for block in blocks if block.role in (Role.HEADING, Role.PROSE))
+    for is_heading, group in groupby(kept, key=lambda block: block.role is Role.HEADING):
         if is_heading:
             for block in group:
                 builder.heading(block.title, block.level)
@@ -53,13 +104,13 @@ def read_pages(pages: list[Page], source: str, paper_id: str) -> Paper:
         source,
         paper_id,
         authors=find_authors(front.byline),
-        year=find_year(pages[0], imprint, first_notes),
-        venue=find_venue(imprint, first_notes),
+        year=find_year(pages[0], pages[0].furniture, first_notes),
+        venue=find_venue(pages[0].furniture, first_notes),
     )
     if not paper.paragraphs:
         remedy = "if it is a scan, it needs OCR"
         raise InputError(source, "the PDF has no running text", remedy=remedy)
-    return paper
+    return paper, blocks, mender
 
 
 def _label_blocks(
@@ -76,6 +127,7 @@ def _label_blocks(
         mark_floats(blocks, body, abstract)
     drop_doubtful(everything)
     _mark_keywords([block for blocks in by_page[:2] for block in blocks], body)
+    _mark_references(everything)
     return everything, abstract
 
 
@@ -89,9 +141,8 @@ def _mark_keywords(blocks: list[Block], body: Body) -> None:
         label_alone = bool(match and match.end() == len(block.text))
 
 
-def _kept(blocks: list[Block]) -> list[Block]:
-    """Headings and prose, without the references."""
-    kept, in_references = [], False
+def _mark_references(blocks: list[Block]) -> None:
+    in_references = False
     titled = any(block.title == "References" for block in blocks)
     for index, block in enumerate(blocks):
         # Physics journals print no heading over the list.
@@ -99,6 +150,5 @@ def _kept(blocks: list[Block]) -> list[Block]:
             in_references = True
         if block.role is Role.HEADING:
             in_references = block.title == "References"
-        if block.role in (Role.HEADING, Role.PROSE) and not in_references:
-            kept.append(block)
-    return kept
+        if block.role in (Role.HEADING, Role.PROSE) and in_references:
+            block.role = Role.REFERENCE

@@ -14,14 +14,14 @@ from cuespan.papers.readers.pdf.line import LOWERED, RAISED, WIDE_GAP, Line, Pag
 from cuespan.papers.readers.pdf.words import is_wordy
 
 # PDFium gives a line-end hyphen as U+FFFE or U+0002, and no line end after it.
-_LINE = re.compile(r"[^\s\ufffe\x02][^\r\n\ufffe\x02]*[\ufffe\x02]?")
+LINE = re.compile(r"[^\s\ufffe\x02][^\r\n\ufffe\x02]*[\ufffe\x02]?")
 _MARK = re.compile(r"[\d*∗†‡§⋆][\d*∗†‡§⋆,]*(?<!,)")
 _SPACE = re.compile(f"[ {GONE}]+")
 _THREE_NUMBERS = re.compile(r" [-−.]?\d\S{0,9} [-−.]?\d\S{0,9} [-−.]?\d")
 _THREE_WORDS = re.compile(r" [a-z]{2,20} [a-z]{2,20} [a-z]{2}")
 _SUBSECTION = re.compile(r"\d{1,2}\.\d[\d.]* [A-Z]")
 _LETTER = re.compile(r"[^\W\d_]")
-_PART_OF_A_WORD = re.compile(r"st|nd|rd|th|A")  # raised, as in "2nd" and "LaTeX"
+PART_OF_A_WORD = re.compile(r"st|nd|rd|th|A")  # raised, as in "2nd" and "LaTeX"
 _TIDY = str.maketrans({"\ufffe": "-", "\x02": "-", RAISED: "\0", LOWERED: "\0", GONE: None})
 _BEYOND_16_BITS = re.compile("[\ud800-\udfff\U0001d400-\U0001d7ff]+")
 _SPARSE = 0.56  # ems a character; prose in a proportional font stays under this
@@ -32,9 +32,9 @@ _BYLINE_PAGES = 2
 Range = tuple[int, int]
 
 
-def read_page(characters: Characters, number: int) -> Page:
-    """The page's upright lines, in the order in which it draws them."""
-    ranges = [match.span() for match in _LINE.finditer(characters.text)]
+def read_page(characters: Characters, number: int, index: int) -> Page:
+    """The upright lines of a paper's page ``index``, in the order in which it draws them."""
+    ranges = [match.span() for match in LINE.finditer(characters.text)]
     turns = [characters.turn_at(start) for start, _ in ranges]
     weights = [0] * 5
     for (start, end), turn in zip(ranges, turns, strict=True):
@@ -43,9 +43,9 @@ def read_page(characters: Characters, number: int) -> Page:
     text = mended_text(characters)
     if text != characters.text:
         known = {start: turn for (start, _), turn in zip(ranges, turns, strict=True)}
-        ranges = [match.span() for match in _LINE.finditer(text)]
+        ranges = [match.span() for match in LINE.finditer(text)]
         turns = [known[at] if at in known else characters.turn_at(at) for at, _ in ranges]
-    reader = _LineReader(characters, text, number)
+    reader = _LineReader(characters, text, number, index < _BYLINE_PAGES)
     sideways = []
     for (start, end), turn in zip(ranges, turns, strict=True):
         if turn == characters.turn:
@@ -58,18 +58,18 @@ def read_page(characters: Characters, number: int) -> Page:
         for line in reader.lines
         if 0 <= line.y <= height and -9 < line.left < width and line.right < 9 * width
     ]
-    return Page(number, width, height, lines, " ".join(sideways))
+    return Page(number, width, height, lines, " ".join(sideways), characters.turn, text)
 
 
 class _LineReader:
-    def __init__(self, characters: Characters, text: str, page: int) -> None:
+    def __init__(self, characters: Characters, text: str, page: int, byline: bool) -> None:
         self._origin, self._right = characters.origin, characters.right
         self._style_at = characters.style_at
         self._text = text
         self._page = page
         width, height = characters.page_size
         self._middle = width / 2
-        self._byline_end = 0.45 * height if page <= _BYLINE_PAGES else 0.0
+        self._byline_end = 0.45 * height if byline else 0.0
         self.lines: list[Line] = []
 
     def add(self, start: int, end: int, may_split: bool = True) -> None:
@@ -78,7 +78,7 @@ class _LineReader:
         right = self._right(end - 1)
         opening = self._style_at(start)
         if may_split and self._is_row_of_numbers(start, end, right - left, opening.size):
-            text = _tidy(self._text[start:end])
+            text = tidy(self._text[start:end])
             self.lines.append(Line(text, self._page, left, right, y, opening, opening, gaps=2))
             return
         if may_split and (cuts := self._cuts(start, end, left, right, y, opening.size)):
@@ -182,7 +182,7 @@ class _LineReader:
             plain = (
                 before for before, after in words if _is_plainer(self._style_at(after), styles[0])
             )
-            lead = _tidy(self._text[start : next(plain, last)])
+            lead = tidy(self._text[start : next(plain, last)])
             return style, opening, len(lead)
         return style, opening, 0
 
@@ -197,9 +197,9 @@ class _LineReader:
                 while first > match.start() and y - self._origin(first - 1)[1] > 0.2 * size:
                     first -= 1
                 if first < last:
-                    pieces += [_tidy(text[start:first]), RAISED, text[first:last], LOWERED]
+                    pieces += [tidy(text[start:first]), RAISED, text[first:last], LOWERED]
                     start = last
-        return "".join(pieces) + _tidy(text[start:end])
+        return "".join(pieces) + tidy(text[start:end])
 
     def _byline_text(self, start: int, end: int, y: float, size: float) -> str:
         """Names carry raised letters, and only a wide space may part them: it is doubled."""
@@ -208,8 +208,8 @@ class _LineReader:
             first = before
             while first > start and y - self._origin(first - 1)[1] > 0.2 * size:
                 first -= 1
-            mark = _tidy(self._text[first:before])
-            if mark and not _PART_OF_A_WORD.fullmatch(mark):
+            mark = tidy(self._text[first:before])
+            if mark and not PART_OF_A_WORD.fullmatch(mark):
                 pieces += [self._marked_text(start, first, y, size), RAISED, mark, LOWERED]
             else:
                 pieces.append(self._marked_text(start, before, y, size))
@@ -228,7 +228,7 @@ def _is_plainer(style: Style, lead: Style) -> bool:
     return not (style.bold if lead.bold else style.italic)
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     if text.isascii():
         return text if text.isprintable() else text.translate(_TIDY)
     text = text.translate(_TIDY) if not text.isprintable() else text
