@@ -126,6 +126,17 @@ class Characters:
         edge = self._doubles[(1, 3, 0, 2)[self.turn]].value
         return (edge - self._box[self.turn]) * (1 if self.turn == 1 else -1)
 
+    def ink(self, index: int) -> tuple[float, float, float, float]:
+        """A character's left, bottom, right and top, in the file's own space."""
+        _get_box(self._handle, index, *self._pointers)
+        left, right, bottom, top = self._doubles
+        return left.value, bottom.value, right.value, top.value
+
+    def object_at(self, index: int) -> int | None:
+        """The address of the text object that draws a character."""
+        address: int | None = _get_object(self._handle, index)
+        return address
+
     def _read_text(self) -> str:
         # PDFium leaves some characters out of a page's text, which would shift every index.
         count = max(pdfium.FPDFText_CountChars(self._handle), 0)
@@ -153,8 +164,7 @@ class Characters:
         key = (ctypes.cast(font, ctypes.c_void_p).value, nominal)
         if key in self._drawn_sizes:
             return self._drawn_sizes[key]
-        pdfium.FPDFText_GetCharBox(self._handle, index, *self._pointers)
-        left, right, bottom, top = (value.value for value in self._doubles)
+        left, bottom, right, top = self.ink(index)
         height = right - left if self.turn % 2 else top - bottom
         letter = self.text[index]
         size = height / (0.46 if letter in "acemnorsuvwxz" else 0.62 if letter == "t" else 0.68)

@@ -1,4 +1,4 @@
-"""The rules that a page draws: level and upright lines, however the file makes them."""
+"""What a page draws besides letters: its rules, and the clipping paths that hide text."""
 
 import ctypes
 from collections.abc import Iterator
@@ -18,6 +18,11 @@ _page_object = unchecked(pdfium.FPDFPage_GetObject)
 _form_object = unchecked(pdfium.FPDFFormObj_GetObject)
 _kind = unchecked(pdfium.FPDFPageObj_GetType)
 _bounds = unchecked(pdfium.FPDFPageObj_GetBounds)
+_clip_path = unchecked(pdfium.FPDFPageObj_GetClipPath)
+_count_paths = unchecked(pdfium.FPDFClipPath_CountPaths)
+_segment_point = unchecked(pdfium.FPDFPathSegment_GetPoint)
+_FLOATS = [ctypes.c_float() for _ in range(4)]  # shared, under the lock that PDFium needs anyway
+_POINTERS = [ctypes.byref(value) for value in _FLOATS]
 
 Box = tuple[float, float, float, float]
 
@@ -37,7 +42,7 @@ class Rule(NamedTuple):
 def read_rules(characters: Characters) -> tuple[list[Rule], list[Rule]]:
     """The level rules and the upright ones. Word draws a rule cell by cell; here it is whole."""
     level, upright = [], []
-    for box in _strokes(characters.page, None, 0):
+    for box in _strokes(characters.page):
         (x0, y0), (x1, y1) = characters.place(*box[:2]), characters.place(*box[2:])
         width, height = abs(x1 - x0), abs(y1 - y0)
         if height < _THIN and width > height:
@@ -64,28 +69,89 @@ def _joined(pieces: list[Rule]) -> list[Rule]:
     return rules
 
 
-def _strokes(holder: Any, matrix: PdfMatrix | None, depth: int) -> Iterator[Box]:
+def _strokes(page: Any) -> Iterator[Box]:
     """The bounds of each thin path, and of each side of an outlined one."""
+    for item, kind, matrix, clip in _objects(page, None, None, 0):
+        if kind in (pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_IMAGE):
+            box = _bounds_of(item, matrix)
+            if clip and not _meet(box, clip):
+                continue
+            if min(box[2] - box[0], box[3] - box[1]) < _THIN:
+                yield _overlap(box, clip)  # dvips draws its rules as images
+            elif kind == pdfium.FPDF_PAGEOBJ_PATH:
+                yield from (x for x in _sides(item, matrix) if not clip or _meet(x, clip))
+
+
+def visible_text(characters: Characters) -> str:
+    """The page's text, with spaces for what a clipping path hides, as round a cropped figure."""
+    clips: dict[int | None, Box] = {}
+    for item, kind, matrix, outer in _objects(characters.page, None, None, 0):
+        if kind == pdfium.FPDF_PAGEOBJ_TEXT and (clip := _clip_of(item, matrix, outer)):
+            box = _bounds_of(item, matrix)
+            if _overlap(box, clip) != box:
+                clips[ctypes.cast(item, ctypes.c_void_p).value] = clip
+    if not clips:
+        return characters.text
+    letters = list(characters.text)
+    for index, letter in enumerate(letters):
+        clip = None if letter in " \r\n" else clips.get(characters.object_at(index))
+        if clip and not _meet(characters.ink(index), clip):
+            letters[index] = " "
+    return "".join(letters)
+
+
+def _objects(
+    holder: Any, matrix: PdfMatrix | None, clip: Box | None, depth: int
+) -> Iterator[tuple[Any, int, PdfMatrix | None, Box | None]]:
+    """Each object with its kind, and the matrix and the clip of the forms that it lies in."""
     count = (pdfium.FPDFFormObj_CountObjects if depth else pdfium.FPDFPage_CountObjects)(holder)
     get = _form_object if depth else _page_object
-    left, bottom, right, top = values = [ctypes.c_float() for _ in range(4)]
-    pointers = [ctypes.byref(value) for value in values]
     for index in range(count if count <= _MOST_OBJECTS else 0):
         item = get(holder, index)
-        kind = _kind(item)
-        if kind == pdfium.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
-            yield from _strokes(item, matrix_of(item, matrix), depth + 1)
-        elif kind in (pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_IMAGE):
-            _bounds(item, *pointers)
-            box = left.value, bottom.value, right.value, top.value
-            box = matrix.on_rect(*box) if matrix else box
-            if min(box[2] - box[0], box[3] - box[1]) < _THIN:
-                yield box  # dvips draws its rules as images
-            elif kind == pdfium.FPDF_PAGEOBJ_PATH:
-                yield from _sides(item, matrix)
+        if (kind := _kind(item)) != pdfium.FPDF_PAGEOBJ_FORM:
+            yield item, kind, matrix, clip
+        elif depth < _DEEPEST_FORM:
+            inner = _matrix_of(item, matrix), _clip_of(item, matrix, clip)
+            yield from _objects(item, *inner, depth + 1)
 
 
-def matrix_of(item: Any, outer: PdfMatrix | None) -> PdfMatrix:
+def _clip_of(item: Any, matrix: PdfMatrix | None, clip: Box | None) -> Box | None:
+    """``clip``, narrowed by the bounds of the object's own clipping paths."""
+    paths = _clip_path(item)
+    for path in range(_count_paths(paths)):
+        count = pdfium.FPDFClipPath_CountPathSegments(paths, path)
+        if 0 < count < 20:  # a shape of more sides is no frame
+            segments = (pdfium.FPDFClipPath_GetPathSegment(paths, path, at) for at in range(count))
+            xs, ys = zip(*map(_point, segments), strict=True)
+            box = min(xs), min(ys), max(xs), max(ys)
+            clip = _overlap(matrix.on_rect(*box) if matrix else box, clip)
+    return clip
+
+
+def _bounds_of(item: Any, matrix: PdfMatrix | None) -> Box:
+    _bounds(item, *_POINTERS)
+    box = _FLOATS[0].value, _FLOATS[1].value, _FLOATS[2].value, _FLOATS[3].value
+    if matrix and not (matrix.b or matrix.c) and matrix.a > 0 < matrix.d:  # as most are, and quick
+        a, d, e, f = matrix.a, matrix.d, matrix.e, matrix.f
+        return a * box[0] + e, d * box[1] + f, a * box[2] + e, d * box[3] + f
+    return matrix.on_rect(*box) if matrix else box
+
+
+def _point(segment: Any) -> tuple[float, float]:
+    _segment_point(segment, *_POINTERS[:2])
+    return _FLOATS[0].value, _FLOATS[1].value
+
+
+def _overlap(a: Box, b: Box | None) -> Box:
+    return (max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])) if b else a
+
+
+def _meet(a: Box, b: Box) -> bool:
+    left, bottom, right, top = _overlap(a, b)
+    return left <= right and bottom <= top
+
+
+def _matrix_of(item: Any, outer: PdfMatrix | None) -> PdfMatrix:
     raw = pdfium.FS_MATRIX()
     pdfium.FPDFPageObj_GetMatrix(item, raw)
     own = PdfMatrix.from_raw(raw)
@@ -99,14 +165,14 @@ def _sides(path: Any, outer: PdfMatrix | None) -> Iterator[Box]:
     # One filled rectangle is shading, which Word paints for each line of a cell.
     if count > _MOST_SEGMENTS or (not stroked.value and count < 8):
         return
-    matrix, x, y, last = matrix_of(path, outer), ctypes.c_float(), ctypes.c_float(), (0.0, 0.0)
+    matrix, last = _matrix_of(path, outer), (0.0, 0.0)
     for index in range(count):
         segment = pdfium.FPDFPath_GetPathSegment(path, index)
         kind = pdfium.FPDFPathSegment_GetType(segment)
         if kind == pdfium.FPDF_SEGMENT_BEZIERTO:
             return
-        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
-        point = matrix.on_point(x.value, y.value)
+        point = matrix.on_point(*_point(segment))
         if kind == pdfium.FPDF_SEGMENT_LINETO:
-            yield last[0], last[1], point[0], point[1]
+            (left, right), (bottom, top) = map(sorted, zip(last, point, strict=True))
+            yield left, bottom, right, top
         last = point

@@ -9,6 +9,7 @@ import unicodedata
 from bisect import bisect_left
 
 from cuespan.papers.readers.pdf.characters import Characters
+from cuespan.papers.readers.pdf.drawing import visible_text
 from cuespan.papers.readers.pdf.glyphs import GONE, mended_text
 from cuespan.papers.readers.pdf.line import LOWERED, RAISED, WIDE_GAP, Line, Page, Style
 from cuespan.papers.readers.pdf.words import is_wordy
@@ -34,6 +35,7 @@ Range = tuple[int, int]
 
 def read_page(characters: Characters, number: int, index: int) -> Page:
     """The upright lines of a paper's page ``index``, in the order in which it draws them."""
+    characters.text = visible_text(characters)
     ranges = [match.span() for match in LINE.finditer(characters.text)]
     turns = [characters.turn_at(start) for start, _ in ranges]
     weights = [0] * 5

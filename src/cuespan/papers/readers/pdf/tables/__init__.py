@@ -8,6 +8,7 @@ from cuespan.papers.paper import Footnote, Table
 from cuespan.papers.readers.hyphens import HyphenMender
 from cuespan.papers.readers.pdf.blocks import CAPTION, Block, Role
 from cuespan.papers.readers.pdf.body import Body
+from cuespan.papers.readers.pdf.columns import FULL, LEFT, RIGHT
 from cuespan.papers.readers.pdf.document import Document
 from cuespan.papers.readers.pdf.line import Line, Page
 from cuespan.papers.readers.pdf.tables.grid import Grid
@@ -85,6 +86,9 @@ class TableReader:
                 drafts.append(draft)
             if region:
                 draft.pieces += self._cells(page, turn, region)
+            elif turned := self._turned_table(page, turn):
+                draft.pieces += self._cells(page, *turned)
+                continue
             self._carry_on(draft, page, turn, caption, region)
         return [draft.table() for draft in drafts]
 
@@ -116,7 +120,7 @@ class TableReader:
             roles, gutter = (
                 (self._roles[page.number], page.gutter) if turn == page.turn else ([], None)
             )
-            self._floats[page.number, turn] = Floats(sheet, roles, gutter, self._body.size)
+            self._floats[page.number, turn] = Floats(sheet, roles, gutter, self._body)
         return self._floats[page.number, turn]
 
     def _grids(self, page: Page, turn: int, region: Region) -> Iterator[Cells]:
@@ -146,19 +150,41 @@ class TableReader:
             )
         return cells or list(self._grids(page, turn, region))
 
+    def _turned_table(self, page: Page, turn: int) -> tuple[int, Region] | None:
+        """A table can lie on its side under an upright caption."""
+        for other in ((turn + 1) % 4, (turn + 3) % 4) if page.sideways else ():
+            if region := self._floats_of(page, other).from_edge(DOWN, FULL):
+                return other, region
+        return None
+
     def _carry_on(
         self, draft: _Draft, page: Page, turn: int, caption: Caption, region: Region | None
     ) -> None:
-        """Add the rows that other pages have in the same columns, under no other caption."""
+        """Add the rows that go on in the next column, or began in the last, under no caption."""
         step = region.step if region else DOWN if caption.top > page.height / 2 else UP
-        while (region is None or region.open_ended) and page.number + step in self._pages:
-            page = self._pages[page.number + step]
-            floats = self._floats_of(page, turn)
-            region = floats.from_edge(step, 0.0, floats.sheet.width)
-            cells = list(self._grids(page, turn, region)) if region else []
-            width = len(draft.pieces[0][0][0]) if draft.pieces else 0
-            if region is None or len(cells[0][0][0]) < 2 or width not in (0, len(cells[0][0][0])):
+        left, right = region.extent if region else (caption.left, caption.right)
+        column, width = self._floats_of(page, turn).column_of(left, right), right - left
+        while region is None or region.open_ended:
+            if column != (LEFT if step == DOWN else RIGHT):
+                if page.number + step not in self._pages:
+                    return
+                page = self._pages[page.number + step]
+            column = {FULL: FULL, LEFT: RIGHT, RIGHT: LEFT}[column]
+            # Most tables at the head of a page begin there, and its neighbour need not be read.
+            lines = sorted(
+                (x for x in page.lines if column in (FULL, x.column)), key=lambda x: step * x.y
+            )
+            if turn == page.turn and not any(x.gaps for x in lines[: 4 if step == DOWN else 12]):
                 return
+            region = self._floats_of(page, turn).from_edge(step, column if page.gutter else FULL)
+            if region is None:
+                return
+            cells = list(self._grids(page, turn, region))
+            if draft.pieces:
+                ours, theirs = len(draft.pieces[0][0][0]), len(cells[0][0][0])
+                left, right = region.extent
+                if ours != theirs or abs(right - left - width) > 0.25 * width:
+                    return
             self._cells(page, turn, region, cells)
             if step == UP or not draft.pieces:
                 draft.page = page.number

@@ -35,7 +35,7 @@ def _valleys(lines: list[list[Phrase]]) -> Iterator[tuple[float, float]]:
         edge for line in lines for phrase in line for edge in ((phrase.left, 0), (phrase.right, 1))
     )
     for (x, closes), (next_x, next_closes) in pairwise(edges):
-        if closes and not next_closes and next_x - x > 0.5:
+        if closes and not next_closes:
             yield x, next_x
 
 

@@ -128,7 +128,7 @@ class Grid:
                     break
                 ends.pop()  # the title of the first group of rows
             return ends[-1] if ends else 0
-        return rules[0] if rules else int(len(lines) > 1)
+        return rules[0] if rules else 1
 
     def _header_rows(self, lines: list[_Line]) -> list[list[_Line]]:
         """Lines are one row until one of them heads several columns."""
@@ -274,6 +274,8 @@ class Grid:
     def _lift_labels(self, body: list[list[_Line]], rows: list[list[str]]) -> None:
         """A label that is centred beside a ruled group of rows belongs to the first of them."""
         for column in range(min(self._width - 1, 3)):
+            if 4 * sum(bool(row[column]) for row in rows) > 3 * len(rows):
+                return
             x = sum(self._extents[column]) / 2
             starts = [
                 index
@@ -285,7 +287,11 @@ class Grid:
                 lines = [line for row in body[start:end] for line in row]
                 label = [line.y for line in lines if column in line.cells]
                 filled = [index for index in range(start, end) if rows[index][column]]
-                if not filled or filled[0] == start or filled[-1] - filled[0] >= len(label):
+                if (
+                    not 0 < len(filled) < 4
+                    or filled[0] == start
+                    or filled[-1] - filled[0] >= len(label)
+                ):
                     continue
                 if abs(label[0] + label[-1] - lines[0].y - lines[-1].y) < 2.2 * lines[0].size:
                     text = " ".join(rows[index][column] for index in filled)

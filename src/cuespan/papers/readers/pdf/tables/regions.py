@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from cuespan.papers.readers.pdf.blocks import CAPTION, Role
+from cuespan.papers.readers.pdf.body import Body
+from cuespan.papers.readers.pdf.columns import FULL, LEFT, RIGHT
 from cuespan.papers.readers.pdf.drawing import Rule
-from cuespan.papers.readers.pdf.line import Line
+from cuespan.papers.readers.pdf.line import RAISED, Line
 from cuespan.papers.readers.pdf.tables.sheet import Phrase, Sheet, into_lines, is_number, joined
 
 UP, DOWN = -1, 1
@@ -50,6 +52,11 @@ class Region:
     def phrases(self) -> list[Phrase]:
         return [x for part in self.parts for line in lines_of(part) for x in line]
 
+    @property
+    def extent(self) -> tuple[float, float]:
+        phrases = self.phrases
+        return min(x.left for x in phrases), max(x.right for x in phrases)
+
 
 def lines_of(items: list[Item]) -> list[list[Phrase]]:
     return [item for item in items if isinstance(item, list)]
@@ -66,9 +73,10 @@ class Floats:
     """
 
     def __init__(
-        self, sheet: Sheet, roles: list[tuple[Line, Role | None]], gutter: float | None, size: float
+        self, sheet: Sheet, roles: list[tuple[Line, Role | None]], gutter: float | None, body: Body
     ) -> None:
-        self.sheet, self._gutter, self._size = sheet, gutter, size
+        self.sheet, self._gutter, self._size = sheet, gutter, body.size
+        self._leading = body.leading
         self._text: defaultdict[int, list[tuple[Line, Role | None]]] = defaultdict(list)
         for line, role in roles:
             if role not in (Role.CAPTION, Role.OTHER):
@@ -96,15 +104,44 @@ class Floats:
                         options[other] = self._options(other)
         return list(found.items())
 
-    def from_edge(self, step: int, left: float, right: float) -> Region | None:
-        """A table with no caption that starts at the top of the page, or ends at its foot."""
-        edge = 0.0 if step == DOWN else self.sheet.height
+    def from_edge(self, step: int, column: int) -> Region | None:
+        """A table with no caption that starts at the top of a column, or ends at its foot."""
+        edge, gutter, width = (
+            0.0 if step == DOWN else self.sheet.height,
+            self._gutter or 0,
+            self.sheet.width,
+        )
+        left, right = {FULL: (0.0, width), LEFT: (0.0, gutter), RIGHT: (gutter, width)}[column]
         items = self._items(edge, step, left, right)
-        while items and isinstance(items[0], list) and self._role(items[0][0]) in (None, Role.NOTE):
-            if len(items[0]) > 2:
-                break  # a repeated header passes for a running head
-            items.pop(0)
+        # A repeated header passes for a running head, and small print at the foot for notes.
+        margin = [
+            at
+            for at, x in enumerate(items)
+            if isinstance(x, list)
+            and (len(x) < 3 or self._is_marked(x))
+            and self._role(x[0]) in (None, Role.NOTE)
+        ]
+        start = 0
+        for at in margin:
+            if lines_of(items[start:at]):
+                break
+            start = at + 1
+        items = items[start:]
+        while (
+            len(items) > 1
+            and isinstance(items[0], Rule)
+            and step * (_near(items[1], step) - items[0].at) > self._size
+        ):
+            del items[0]  # the rule over the footnotes, or under a running head
         return self._grow(items, _near(items[0], step), step) if items else None
+
+    def _is_marked(self, line: list[Phrase]) -> bool:
+        return any(x.text[0] == RAISED for x, _ in self._text[round(line[-1].y)])
+
+    def column_of(self, left: float, right: float) -> int:
+        if self._gutter is None or left < self._gutter < right:
+            return FULL
+        return LEFT if right <= self._gutter else RIGHT
 
     def claim(self, region: Region) -> None:
         self._owners.update(dict.fromkeys([*region.phrases, *region.notes]))
@@ -140,7 +177,7 @@ class Floats:
         for item in self._items(first.y + 1, DOWN, left, right):
             last = caption.lines[-1]
             if isinstance(item, Rule):
-                if item.length > 0.6 * (caption.right - caption.left) and item.at > last.y + 2.5:
+                if item.at > last.y + 2.2:
                     break
                 continue
             line = joined(item)
@@ -149,7 +186,7 @@ class Floats:
             word = item[0].words[0] if item[0].words else item[0]
             room = caption.right - caption.left - (last.right - last.left)
             if (
-                line.y - last.y > (1.9 if alone else 1.42) * max(line.size, last.size)
+                line.y - last.y > max((1.9 if alone else 1.42) * last.size, self._leading + 0.6)
                 or abs(line.size - last.size) > 0.22 * last.size
                 or max(spaces, default=0) > (2.5 if justified else 0.9) * line.size
                 or (len(item) > 2 and 2 * sum(is_number(x.text) for x in item) > len(item))
@@ -213,6 +250,12 @@ class Floats:
             if role is Role.PROSE
         ]
         start, end = min(start, caption.left), max(end, caption.right)
+        for other in self.captions:  # Word rules a page's two tables as one.
+            if abs(other.top - caption.top) < 2 and start < (other.left + other.right) / 2 < end:
+                start = (
+                    (other.right + caption.left) / 2 + 4 if other.right < caption.left else start
+                )
+                end = (caption.right + other.left) / 2 - 4 if caption.right < other.left else end
         for a, b in beside:
             if b < start:
                 left = max(left, start - 4 if rules else (b + start) / 2)
@@ -263,6 +306,10 @@ class Floats:
                     break
             if apart:
                 parts.append([])
+            elif isinstance(item, Rule) and _frames_another(item, frame, part):
+                last = max(at for at, other in enumerate(part) if isinstance(other, Rule)) + 1
+                keep = last if step == DOWN else len(part)  # a title goes with what is under it
+                parts[-1:] = part[:keep], part[keep:]
             if isinstance(item, Rule) and (
                 frame is None or item.length > frame.length or not rules_of(parts[-1])
             ):
@@ -313,8 +360,19 @@ class Floats:
         roles = {self._role(phrase) for phrase in line}
         if Role.HEADING in roles or roles == {None}:
             return len(line) < 3
-        widest = max((b.left - a.right for a, b in pairwise(line)), default=0.0)
-        return bool(roles & {Role.PROSE, Role.REFERENCE}) and widest < 1.5 * line[0].size
+        if not roles & {Role.PROSE, Role.REFERENCE}:
+            return False
+        # Only a line that is justified has wide spaces.
+        justified = any(
+            abs(x.slack) < 2
+            for x, _ in self._text[round(line[-1].y)]
+            if abs(x.right - line[-1].right) < 2
+        )
+        widest = max(
+            (b.left - a.right for a, b in pairwise(line[1:] if len(line[0].text) < 5 else line)),
+            default=0.0,
+        )
+        return widest < (3 if justified else 0.8) * line[0].size
 
 
 def _line_from(phrases: list[Phrase], index: int) -> list[Phrase]:
@@ -339,6 +397,18 @@ def _near(item: Item, step: int) -> float:
 
 def _alike(rule: Rule, other: Rule | None) -> bool:
     return other is not None and abs(rule.start - other.start) < 4 and abs(rule.end - other.end) < 4
+
+
+def _frames_another(rule: Rule, frame: Rule | None, part: list[Item]) -> bool:
+    """Whether a rule opens a second table, which is centred like the first but not as wide."""
+    return (
+        frame is not None
+        and abs(rule.start + rule.end - frame.start - frame.end) < 2
+        and 8 < abs(rule.length - frame.length) < 0.4 * frame.length
+        and len(lines_of(part)) > 2
+        and any(_alike(other, frame) for other in rules_of(part[-3:]))
+        and all(len(line) == 1 for line in lines_of(part[-1:]))
+    )
 
 
 def _is_tabular(part: list[Item]) -> bool:

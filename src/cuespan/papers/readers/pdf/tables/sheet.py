@@ -1,6 +1,7 @@
 """A page word by word, with its rules. Only pages with tables are read this closely."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,6 +19,7 @@ _NUMBER = re.compile(
 )
 _BARE_NUMBER = re.compile(r"[-−+]?[.,]?\d[\d.,]*%?")
 _THOUSANDS = re.compile(r"\d{1,3} \d{3}(?:[.,]\d+)?")
+_MOST_TURNED = 1_500  # letters
 _WIDEST_SPACE = 0.52  # in ems
 
 
@@ -64,13 +66,26 @@ def read_sheet(characters: Characters, page: Page, turn: int) -> Sheet:
     """The page as held so that text of ``turn`` is upright. Other text stands where it starts."""
     characters.turn = turn
     words: list[Phrase] = []
+    turned: defaultdict[int, list[int]] = defaultdict(list)
     for line in LINE.finditer(page.text):
-        start = line.start()
-        if characters.turn_at(start) == turn:
-            for word in _WORD.finditer(page.text, start, line.end()):
-                words += _pieces(characters, page.text, *word.span())
-        elif turn == page.turn and len(line[0]) < 60:
-            words += _turned(characters, page.text, *line.span())
+        start, end = line.span()
+        spans = [word.span() for word in _WORD.finditer(page.text, start, end)]
+        own, last = characters.turn_at(start), characters.turn_at(spans[-1][0])
+        if own == last == -1 and (style := characters.style_at(start)).size < 14:  # no watermark
+            x, y = characters.origin(start)
+            words.append(Phrase(tidy(line[0]).strip(), x, x + style.size / 2, y, style))
+        is_mixed = own != last
+        for span in spans:
+            own = characters.turn_at(span[0]) if is_mixed else own
+            if own == turn:
+                words += _pieces(characters, page.text, *span)
+            elif own >= 0:
+                turned[own] += range(*span)
+    for own, indices in turned.items():
+        if len(indices) < _MOST_TURNED and 2 * len(indices) < 5 * len(words):
+            headings = _turned(characters, page.text, indices, own)
+            # What stands in the margins is a page number, a running head or a stamp.
+            words += (x for x in headings if 0.09 < x.left / characters.page_size[0] < 0.91)
     width, height = characters.page_size
     numbers = {(round(line.left), round(line.y)) for line in page.line_numbers}
     words = [
@@ -105,22 +120,17 @@ def _pieces(characters: Characters, text: str, start: int, end: int) -> Iterator
     yield Phrase(tidy(text[start:end]), left, max(left, right), y, style)
 
 
-def _turned(characters: Characters, text: str, start: int, end: int) -> Iterator[Phrase]:
-    """A heading set on end or aslant over its column. PDFium runs neighbours together."""
-    last: Phrase | None = None
-    for word in _WORD.finditer(text, start, end):
-        (x, y), style = characters.origin(word.start()), characters.style_at(word.start())
-        end_x, end_y = characters.origin(word.end() - 1)
-        if (
-            last
-            and abs(y - last.y) > 1
-            and (abs(end_x - x) > 1 or abs(x - last.right) < style.size)
-        ):
-            last.text += " " + tidy(word[0])
-        elif style.size < 14:  # larger is a stamp or a watermark
-            left = x - 0.6 * style.size * (end_y <= y)
-            last = Phrase(tidy(word[0]), left, left + 0.6 * style.size, y, style)
-            yield last
+def _turned(characters: Characters, text: str, indices: list[int], turn: int) -> Iterator[Phrase]:
+    """Headings set on end over their columns. PDFium gives their letters in no sure order."""
+    upright, characters.turn = characters.turn, turn
+    letters = {letter: at for at in indices for letter in _pieces(characters, text, at, at + 1)}
+    characters.turn = upright
+    for line in into_lines(letters):
+        for phrase in _phrases(line, [], []):
+            ends = (phrase.words or [phrase])[0], (phrase.words or [phrase])[-1]
+            (x, y), (_, other_y) = (characters.origin(letters[end]) for end in ends)
+            left = x - 0.7 * phrase.size * ((turn - upright) % 4 == 1)
+            yield Phrase(phrase.text, left, left + 0.7 * phrase.size, max(y, other_y), phrase.style)
 
 
 def _phrases(words: list[Phrase], short: list[Rule], upright: list[Rule]) -> Iterator[Phrase]:
