@@ -4,13 +4,22 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 
 from cuespan.enclave.manifest import Item
 from cuespan.enclave.packages import NO_LICENCE
 from cuespan.errors import ModelError, os_errors_as, warn
-from cuespan.learn.hub import is_hub_name
+from cuespan.files.destination import files_in
+from cuespan.learn.hub import (
+    MODULES_FILE,
+    REMEDY,
+    WHOLE_MODEL,
+    first_line,
+    is_hub_name,
+    read_modules,
+)
 
 # A hub repository holds the same weights for several frameworks, and often code too.
 _NEEDED = re.compile(r"[^/]*\.(json|txt|model|safetensors)|README\.md|(LICEN[CS]E|NOTICE)[^/]*")
@@ -29,25 +38,40 @@ def copy_encoder(name: str, folder: Path) -> list[Item]:
     else:
         shown, version = folder.name, ""
         with os_errors_as(ModelError, name):
-            files = [file.name for file in Path(name).iterdir() if file.is_file()]
-        for file in _needed(name, files):
-            shutil.copyfile(Path(name) / file, folder / file)
+            found = [*Path(name).glob("*"), *Path(name).glob("*/*")]
+            files = [file.relative_to(name).as_posix() for file in found if file.is_file()]
+        _copy(name, files, Path(name).joinpath, folder)
     card = folder / "README.md"
     stated = card.exists() and _CARD_LICENCE.match(card.read_text("utf-8-sig", "replace"))
     licence = stated[1] if stated else NO_LICENCE
-    return [Item(file, shown, version, licence) for file in sorted(folder.iterdir())]
+    return [Item(folder / file, shown, version, licence) for file in sorted(files_in(folder))]
 
 
-def _needed(name: str, files: Collection[str]) -> list[str]:
-    needed = [file for file in files if _NEEDED.fullmatch(file)]
-    if any(file.endswith(".safetensors") for file in needed):
-        pickled = []
-    elif pickled := [file for file in files if _PICKLED.fullmatch(file)]:
-        warn(f"{name} has its weights only as a pickle ({pickled[0]}), which reviewers may refuse")
-    else:
+def _copy(name: str, files: Collection[str], fetch: Callable[[str], Path], folder: Path) -> None:
+    """The model's own files, and the folders of its pooling and other modules."""
+    modules = read_modules(name, fetch(MODULES_FILE) if MODULES_FILE in files else None)
+    places = dict.fromkeys(["", *(module.folder for module in modules)])
+    needed = [file for place in places for file in _needed(name, files, place)]
+    body = modules[0].folder if modules else ""
+    if not any(re.fullmatch(rf"{re.escape(body)}[^/]*\.(safetensors|bin)", f) for f in needed):
         raise ModelError(name, "is not a Transformers model (it has no weights)")
-    if "config.json" not in needed:
+    if f"{body}config.json" not in needed:
         raise ModelError(name, "is not a Transformers model (it has no config.json)")
+    for module in modules:
+        if module.kind in ("Pooling", "Dense") and f"{module.folder}config.json" not in needed:
+            raise ModelError(name, f"lacks {module.folder}config.json", remedy=WHOLE_MODEL)
+    for file in needed:
+        (folder / file).parent.mkdir(exist_ok=True)
+        shutil.copyfile(fetch(file), folder / file)
+
+
+def _needed(name: str, files: Collection[str], place: str) -> list[str]:
+    here = [file.removeprefix(place) for file in files if file.startswith(place)]
+    needed = [place + file for file in here if _NEEDED.fullmatch(file)]
+    pickled = [place + file for file in here if _PICKLED.fullmatch(file)]
+    if not pickled or any(file.endswith(".safetensors") for file in needed):
+        return needed
+    warn(f"{name} has its weights only as a pickle ({pickled[0]}), which reviewers may refuse")
     return needed + pickled
 
 
@@ -60,18 +84,12 @@ def _download(name: str, folder: Path) -> str:
     with tempfile.TemporaryDirectory(dir=folder.parent) as cache:
         try:
             model = huggingface_hub.model_info(name)
-            for file in _needed(name, [sibling.rfilename for sibling in model.siblings or ()]):
-                fetched = huggingface_hub.hf_hub_download(
-                    name, file, revision=model.sha, cache_dir=cache
-                )
-                shutil.copyfile(fetched, folder / file)
+            download = partial(huggingface_hub.hf_hub_download, revision=model.sha, cache_dir=cache)
+            files = [sibling.rfilename for sibling in model.siblings or ()]
+            _copy(name, files, lambda file: Path(download(name, file)), folder)
         except ModelError:
             raise
         except Exception as error:  # The hub client raises many unrelated kinds.
-            cause = str(error).strip().partition("\n")[0] or type(error).__name__
-            raise ModelError(
-                name,
-                f"cannot be fetched ({cause})",
-                remedy="name a hub model that this machine can reach, or a folder that holds one",
-            ) from error
+            cause = f"cannot be fetched ({first_line(error)})"
+            raise ModelError(name, cause, remedy=REMEDY) from error
     return model.sha or ""

@@ -11,6 +11,8 @@ from tokenizers import Tokenizer
 
 from cuespan.learn.model_folder import ModelFolder
 
+PROMPT = "prompt"  # the key in the network's metadata
+
 _NETWORK_FILE = "encoder.onnx"
 _TOKENIZER_FILE = "tokenizer.json"
 
@@ -45,6 +47,7 @@ class Encoder:
         # Text that happens to spell "[SEP]" is still only text.
         self.tokenizer.encode_special_tokens = True
         self._session = open_session(network)
+        self.prompt: str = self._session.get_modelmeta().custom_metadata_map.get(PROMPT, "")
         self._inputs = [node.name for node in self._session.get_inputs()]
         self._outputs = [node.name for node in self._session.get_outputs()]
 
@@ -53,7 +56,7 @@ class Encoder:
         return cls(folder.read(_NETWORK_FILE), folder.read(_TOKENIZER_FILE))
 
     def encode(self, text: Text) -> Encoded:
-        """Text past the tokenizer's limit is cut off."""
+        """Text past the tokenizer's limit is cut off. Only a ``Chunker`` adds the prompt."""
         tokens = self.tokenizer.encode(*((text,) if isinstance(text, str) else text))
         return Encoded(self.run(tokens.ids, tokens.type_ids), tokens.offsets)
 

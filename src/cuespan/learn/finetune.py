@@ -7,36 +7,45 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
+from unittest import mock
 
+import onnx
 import torch
-import transformers
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding
 from torch import Tensor, nn
 
 from cuespan.errors import ModelError
-from cuespan.learn.encoder import Encoder
-from cuespan.learn.hub import is_hub_name
+from cuespan.learn.checkpoint import Checkpoint
+from cuespan.learn.encoder import PROMPT, Encoder
+from cuespan.learn.hub import first_line
 from cuespan.learn.schedule import Progress, Schedule
 
 Item = TypeVar("Item")
 
 _TOKENS_AT_ONCE = 384
 _WARM_UP = 0.1
+_SHORT_TOKENS = 9
+_TOLERANCE = 1e-3  # of an output's largest value; rounding gives a hundredth of this
 
 
 class Network(nn.Module):
     """A pretrained transformer with heads. Subclasses define ``heads``."""
 
-    def __init__(self, checkpoint: str, max_tokens: int, seed: int) -> None:
+    def __init__(
+        self, checkpoint: str | Checkpoint, max_tokens: int, seed: int, *, causal: bool = False
+    ) -> None:
+        """``causal`` allows a model whose tokens see only those before them."""
         super().__init__()
         torch.manual_seed(seed)
-        self.body, self.tokenizer = _load_checkpoint(checkpoint)
+        if isinstance(checkpoint, str):
+            checkpoint = Checkpoint(checkpoint)
+        self.name = checkpoint.name
+        self.body, self.tokenizer = checkpoint.load(causal=causal)
         self.width: int = self.body.config.hidden_size
+        self.max_tokens = min(max_tokens, _positions(self.body) or max_tokens)
         self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(
-            min(max_tokens, self.body.config.max_position_embeddings - 2)
-        )
+        self.tokenizer.enable_truncation(self.max_tokens)
         self.tokenizer.encode_special_tokens = True
 
     def heads(self, states: Tensor, mask: Tensor) -> dict[str, Tensor]:
@@ -67,22 +76,12 @@ def mean_pool(states: Tensor, mask: Tensor) -> Tensor:
     return (states * weights).sum(1) / weights.sum(1)
 
 
-def _load_checkpoint(name: str) -> tuple[Any, Tokenizer]:
-    is_folder = not is_hub_name(name)
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        body = transformers.AutoModel.from_pretrained(
-            name, local_files_only=is_folder, attn_implementation="eager", dtype=torch.float32
-        )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, local_files_only=is_folder)
-    except Exception as error:  # transformers and its hub client raise many unrelated kinds
-        raise ModelError(
-            name,
-            f"cannot be loaded as a pretrained encoder ({str(error).strip().splitlines()[0]})",
-            remedy="name a hub model that this machine can reach, or a folder that holds one",
-        ) from error
-    return body, Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+def _positions(body: nn.Module) -> int:
+    """The most tokens that the model can number, or 0 if it has no such limit."""
+    # RoBERTa and its relatives number from the one after the padding's.
+    first: int = getattr(getattr(body, "embeddings", None), "padding_idx", -1) + 1
+    stated: int = getattr(body.config, "max_position_embeddings", 0)
+    return max(0, stated - first)
 
 
 def fine_tune(
@@ -138,33 +137,75 @@ class _Traceable(nn.Module):
         return tuple(self.network(ids, types).values())
 
 
-def export(network: Network, *, int8: bool) -> Encoder:
+def export(network: Network, *, int8: bool, prompt: str = "") -> Encoder:
     """The network for ONNX Runtime; with ``int8``, a quarter of the size and faster."""
-    from onnxruntime.quantization import quantize_dynamic
-
     network.eval()
-    ids = torch.tensor([network.tokenizer.encode("a short example").ids])
-    sample = (ids, torch.zeros_like(ids))
-    inputs = ["input_ids", "token_type_ids"]
+    tokenizer = network.tokenizer.to_str().encode()
+    # Protocol buffers that are joined are merged, which spares parsing the weights again.
+    entries = [onnx.StringStringEntryProto(key=PROMPT, value=prompt)] if prompt else []
+    metadata = onnx.ModelProto(metadata_props=entries).SerializeToString()
+    remedy = "name another encoder"
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")
         path = Path(folder) / "float.onnx"
+        try:
+            _trace(network, path)
+            encoder = Encoder(path.read_bytes() + metadata, tokenizer)
+            lengths = (min(_SHORT_TOKENS, network.max_tokens), network.max_tokens * 2 // 3)
+            wrong = [n for n in (*lengths, network.max_tokens) if not _agree(network, encoder, n)]
+        except OSError:
+            raise
+        except Exception as error:  # The exporter and ONNX Runtime raise many unrelated kinds.
+            cause = f"cannot be converted to ONNX ({first_line(error)})"
+            raise ModelError(network.name, cause, remedy=remedy) from error
+        if wrong:
+            cause = f"gives other values as ONNX than in PyTorch, on a text of {wrong[0]} tokens"
+            raise ModelError(network.name, cause, remedy=remedy)
+        return Encoder(_quantised(path) + metadata, tokenizer) if int8 else encoder
+
+
+def _sample(network: Network, length: int) -> tuple[Tensor, Tensor]:
+    """Random tokens, as a pair of texts: a repeated text would hide a fault in the attention."""
+    ids = random.Random(length).choices(range(network.tokenizer.get_vocab_size(False)), k=length)
+    return torch.tensor([ids]), (torch.arange(length) >= length // 2).long().unsqueeze(0)
+
+
+def _trace(network: Network, path: Path) -> None:
+    """At full length: a model may skip steps, such as a sliding window, on a short text."""
+    inputs = ["input_ids", "token_type_ids"]
+    outputs = network(*_sample(network, min(_SHORT_TOKENS, network.max_tokens)))
+    # On a failure the exporter prints its whole graph, and has no setting to stop that.
+    with mock.patch.object(torch._C, "_jit_onnx_log", create=True):
         torch.onnx.export(
             _Traceable(network).eval(),
-            sample,
+            _sample(network, network.max_tokens),
             str(path),
             input_names=inputs,
-            output_names=list(network(*sample)),
+            output_names=list(outputs),
             dynamic_axes={name: {1: "tokens"} for name in inputs},
             opset_version=17,
             dynamo=False,
         )
-        if int8:
-            source, path = path, Path(folder) / "int8.onnx"
-            logging.disable(logging.WARNING)
-            try:
-                # Seven-bit weights cannot overflow, so processors without VNNI agree with the rest.
-                quantize_dynamic(source, path, per_channel=True, reduce_range=True)
-            finally:
-                logging.disable(logging.NOTSET)
-        return Encoder(path.read_bytes(), network.tokenizer.to_str().encode())
+
+
+def _agree(network: Network, encoder: Encoder, length: int) -> bool:
+    ids, types = _sample(network, length)
+    exported = encoder.run(ids[0].tolist(), types[0].tolist())
+    return not any(
+        (torch.tensor(exported[name]).nan_to_num() - value[0]).abs().max()
+        > _TOLERANCE * value.abs().max().clamp(min=0.1)
+        for name, value in network(ids, types).items()
+    )
+
+
+def _quantised(source: Path) -> bytes:
+    from onnxruntime.quantization import quantize_dynamic
+
+    path = source.with_name("int8.onnx")
+    logging.disable(logging.WARNING)
+    try:
+        # Seven-bit weights cannot overflow, so processors without VNNI agree with the rest.
+        quantize_dynamic(source, path, per_channel=True, reduce_range=True)
+    finally:
+        logging.disable(logging.NOTSET)
+    return path.read_bytes()

@@ -1,9 +1,9 @@
-"""Sentence vectors from an encoder whose output "vector" is the mean of its token states."""
+"""Sentence vectors from an encoder whose output "vector" pools its token states."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Self
 
 import numpy as np
@@ -31,18 +31,33 @@ class Chunker:
         self._tokenizer = Tokenizer.from_str(encoder.tokenizer.to_str())
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True
-        self._opening, *self._closing = self._tokenizer.encode("").ids
+        framed = self._tokenizer.encode("a")
+        start = framed.special_tokens_mask.index(0)
+        end = start + framed.special_tokens_mask.count(0)
+        self._opening, self._closing = framed.ids[:start], framed.ids[end:]
         limit = (encoder.tokenizer.truncation or {}).get("max_length", _USUAL_LIMIT)
-        self._room: int = limit - 1 - len(self._closing)
+        self._room: int = limit - len(self._opening) - len(self._closing)
+        self._prompt = encoder.prompt
+        self._prompt_ids = self._ids(encoder.prompt)
 
     def chunks(self, text: str) -> Iterator[list[int]]:
         """Chunks of equal length, so that the last is never a stub. A blank text has none."""
         # The tokenizer refuses half of a surrogate pair, which a cut-off emoji leaves in JSON.
         text = text.encode(errors="ignore").decode()
-        ids = self._tokenizer.encode(text, add_special_tokens=False).ids
-        cuts = np.linspace(0, len(ids), -(-len(ids) // self._room) + 1).round().astype(int)
-        for start, end in pairwise(cuts):
-            yield [self._opening, *ids[start:end], *self._closing]
+        prompt, ids = [], self._ids(text)
+        if self._prompt and ids:
+            # The prompt's final space can join the first word, so they are tokenized together.
+            ids = self._ids(self._prompt + text)
+            pairs = zip(self._prompt_ids, ids[:-1], strict=False)
+            prompt = [token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
+            ids = ids[len(prompt) :]
+        count = -(-len(ids) // (self._room - len(prompt)))
+        for start, end in pairwise(np.linspace(0, len(ids), count + 1).round().astype(int)):
+            yield [*self._opening, *prompt, *ids[start:end], *self._closing]
+
+    def _ids(self, text: str) -> list[int]:
+        ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
+        return ids
 
 
 class Vectorizer:
@@ -52,7 +67,7 @@ class Vectorizer:
         self.identity = identity  # Weights fitted on these vectors fit no others.
         self._encoder = encoder
         self._chunker = Chunker(encoder)
-        self.width = len(encoder.encode("").outputs[OUTPUT])
+        self.width = len(encoder.encode("a").outputs[OUTPUT])
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
