@@ -7,7 +7,7 @@ from pathlib import Path
 from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.catalog_add import ABSTRACTS
-from cuespan.catalog.catalog import Catalog
+from cuespan.catalog.reader import CatalogReader
 from cuespan.catalog.words import spelled
 from cuespan.learn.model_folder import SHIPPED, fingerprint, open_model
 from cuespan.papers.paper import Paper
@@ -63,7 +63,9 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("catalog", type=Path, help="written by benchmarks.catalog_add")
     options = arguments.parse_args()
-    cards = {hit.card.extraction.id for hit in Catalog(options.catalog).search(limit=None).hits}
+    cards = {
+        hit.card.extraction.id for hit in CatalogReader(options.catalog).search(limit=None).hits
+    }
 
     abstracts = load_abstracts(options.data, spans_only=False)
     labelled = [(abstract.paper, abstract.kind) for abstract in abstracts if abstract.kind]

@@ -9,7 +9,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from cuespan.catalog.catalog import Catalog, Hit
+from cuespan.catalog.reader import CatalogReader, Hit
 from training.arguments import parser
 
 QUERIES = Path(__file__).with_name("labels") / "catalog_queries.jsonl"
@@ -36,7 +36,7 @@ def plain_bm25(hits: Sequence[Hit], tokenizer: str) -> Search:
     return search
 
 
-def searches(catalog: Catalog) -> dict[str, Search]:
+def searches(catalog: CatalogReader) -> dict[str, Search]:
     everything = catalog.search(limit=None).hits
     return {
         "cuespan": lambda q: [hit.card.extraction.id for hit in catalog.search(q, limit=TOP).hits],
@@ -52,7 +52,7 @@ def main() -> None:
     options = arguments.parse_args()
     rows = map(json.loads, QUERIES.read_bytes().splitlines())
     queries = [row for row in rows if row["split"] == options.split]
-    for name, search in searches(Catalog(options.catalog)).items():
+    for name, search in searches(CatalogReader(options.catalog)).items():
         marks = [[found in row["right"] for found in search(row["query"])] for row in queries]
         missed = [row for row, right in zip(queries, marks, strict=True) if not any(right)]
         lay = [sum(row["wording"] == "lay" for row in rows) for rows in (queries, missed)]

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cuespan.learn.embedding import EncoderSource
 from cuespan.learn.folds import grouped_folds
-from cuespan.learn.schedule import Schedule
+from cuespan.learn.schedule import Schedule, Training
 from cuespan.scoring.bootstrap import estimate, intervals
 from cuespan.scoring.moments import Moments
-from cuespan.tasks.moments.benchmark import relabelled
-from cuespan.tasks.moments.systems import SYSTEMS, system_class
-from cuespan.tasks.moments.systems.base import MoodSystem, Training
+from cuespan.tasks.moments.systems import SYSTEMS
+from cuespan.tasks.moments.systems.base import MoodSystem
 from cuespan.tasks.posts.affect import Floats
-from cuespan.tasks.posts.features import EncoderSource, Features
+from cuespan.tasks.posts.features import Features, Posts
 from cuespan.timelines.timeline import Timeline
 from training.affect import EncoderTrainer, trainer_parser
 from training.mood import fit_system
@@ -64,8 +64,8 @@ def predicted_labels(
         if name == SHIPPED:
             system = fit_system(fold.train, trainer.unseen_valence(fold.train))
         else:
-            system = system_class(name).fit(timelines_of(fold.train), training, fold.features)
-        for timeline in relabelled(system, timelines_of(fold.test), fold.features, online):
+            system = SYSTEMS[name].fit(Posts(timelines_of(fold.train), fold.features), training)
+        for timeline in system.relabelled(Posts(timelines_of(fold.test), fold.features), online):
             found |= {post.id: post.label for post in timeline.posts}
     return found
 

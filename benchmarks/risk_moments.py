@@ -6,19 +6,13 @@ often the mood flips. In the control it does not. This says nothing about real p
 
 import argparse
 import random
-import sys
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
-from cuespan.cli.risk.scores import write_scores
-from cuespan.tasks.posts.features import Features
-from cuespan.tasks.risk.benchmark import cross_validate, planned, split_of
-from cuespan.tasks.risk.model import Recipe
-from cuespan.tasks.risk.reading import Reader
+import cuespan
+from cuespan import Post, Timeline
 from cuespan.tasks.risk.systems import MOMENTS, NONE, PREDICTED, SYSTEMS
-from cuespan.tasks.risk.users import cohort_of
-from cuespan.timelines.timeline import Post, Timeline
 
 GLAD = ["I feel wonderful", "I am so happy", "I feel calm and content", "I am full of hope"]
 LOW = ["I feel miserable", "I am so sad", "I feel empty and exhausted", "I am in despair"]
@@ -62,20 +56,13 @@ def main() -> None:
     given = arguments.parse_args()
     linked, control = (invented(given.users, is_linked, seed=0) for is_linked in (True, False))
     bare = [replace(t, posts=tuple(replace(p, label=None) for p in t.posts)) for t in linked]
-    reader = Reader(Features())
     for title, timelines, wanted in (
         ("planted link", linked, MOMENTS),
         ("planted link, shipped detector", bare, (NONE, PREDICTED)),
         ("control", control, MOMENTS),
     ):
-        cohort = cohort_of(timelines, title)
-        split = split_of(cohort, title, 5, seed=0)
-        recipes = [Recipe(*choice) for choice in planned(given.system, wanted, cohort, title)]
-        runs = cross_validate(cohort, split, recipes, reader)
-        write_scores(
-            runs, cohort[split.tested], f"{split.description}: {title}", "text", sys.stdout
-        )
-        print(flush=True)
+        report = cuespan.benchmark("risk", timelines, systems=given.system, moments=wanted)
+        print(f"{title}\n{report}\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from cuespan.submissions.score import Sampling, read_gold, result_of
+from cuespan.scoring.result import Sampling, result_of
+from cuespan.submissions.score import read_gold
 from cuespan.submissions.settings import Settings
 
 MOST_GROWTH = 1.5  # in the time of one post, from a tenth of the posts to all

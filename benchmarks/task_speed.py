@@ -6,7 +6,7 @@ import torch
 import transformers
 
 from cuespan.papers.corpus import read_corpus
-from cuespan.tasks.descriptions.extract import load_model
+from cuespan.tasks.descriptions.extract import load_extractor
 from training.arguments import parser
 
 BATCH = 16
@@ -22,7 +22,7 @@ def main() -> None:
     torch.set_num_threads(1)
     tokenizer = transformers.AutoTokenizer.from_pretrained(options.bert)
     bert = transformers.AutoModel.from_pretrained(options.bert).eval()
-    system = load_model(None)
+    system = load_extractor(None).system
     system.predict(warm_up)
     ours = theirs = 0.0
     for document in documents:

@@ -8,9 +8,10 @@ LAYERS = [
     {"files", "spans", "cores", "errors"},
     {"learn", "scoring", "batch"},
     {"papers", "timelines"},
+    {"experiment"},
     {"tasks"},
     {"catalog", "corpus", "submissions", "enclave"},
-    {"cli", "web", "__init__", "__main__"},
+    {"api", "cli", "web", "__init__", "__main__"},
 ]
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer}
 APART = [{"papers", "timelines"}]

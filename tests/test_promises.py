@@ -21,6 +21,8 @@ from cuespan.web.catalog.app import catalog_app
 HERE = Path(__file__).parent
 LISTED = HERE / "interface.txt"
 RELEASED = sorted(HERE.glob("stored/interface-*.txt"))
+# Users do not make these, so only the documented methods are promised.
+ONLY_RETURNED = {"Model": ["predict", "save"], "Report": ["format"]}
 
 
 def parameter_words(place, parameter):
@@ -39,6 +41,10 @@ def results():
     yield from (paper, paper.sections[0], found, found.description, scores, scores.post["O"])
     yield from (timelines[0], timelines[0].posts[0])
     yield from (moods[0], moods[0].posts[0], moods[0].moments[0])
+    card = cuespan.extract_card(paper)
+    yield from (card, card.metrics[0], card.metrics[0].source, card.subtasks[0], card.teams)
+    yield cuespan.benchmark("moments", EXAMPLES / "risk.csv", systems="majority", folds=2)
+    yield cuespan.train("risk", EXAMPLES / "risk.csv", system="majority").predict(timelines)[0]
 
 
 def functions():
@@ -47,6 +53,8 @@ def functions():
         exported = getattr(cuespan, name)
         if inspect.isfunction(exported):
             yield name, exported
+        elif name in ONLY_RETURNED:
+            yield from ((f"{name}.{m}", getattr(exported, m)) for m in ONLY_RETURNED[name])
         elif inspect.isclass(exported) and not issubclass(exported, BaseException):
             yield name, exported
             for method, function in inspect.getmembers(exported, inspect.isroutine):
@@ -62,7 +70,9 @@ def interface(folder):
             for place, given in enumerate(inspect.signature(function).parameters.values())
         ]
     for result in results():
-        lines[type(result).__name__] = [field.name for field in dataclasses.fields(result)]
+        lines[type(result).__name__] = [
+            field.name for field in dataclasses.fields(result) if not field.name.startswith("_")
+        ]
     for name, command in commands():
         ordered = sorted(command.params, key=lambda given: isinstance(given, click.Option))
         words = (parameter_words(place, given) for place, given in enumerate(ordered))

@@ -13,12 +13,12 @@ import numpy as np
 from sklearn.linear_model import Ridge
 
 from cuespan.learn.cache import VectorCache
+from cuespan.learn.embedding import EncoderSource
 from cuespan.learn.folds import grouped_folds
 from cuespan.learn.model_folder import MANIFEST, fingerprint, open_model, save_model
 from cuespan.learn.schedule import Schedule
 from cuespan.learn.vectors import Vectors
 from cuespan.tasks.posts.affect import MAX_VALENCE, Affect, AffectModel, Floats
-from cuespan.tasks.posts.features import EncoderSource
 from training.affect_data import Example, long_posts, read_comments, read_invented
 from training.arguments import parser
 from training.mood_data import Entry

@@ -1,14 +1,17 @@
 """Rebuild the shipped affect encoder and mood model from the diaries and GoEmotions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from cuespan.learn.embedding import EncoderSource
 from cuespan.learn.encoder import Encoder
 from cuespan.learn.model_folder import SHIPPED, check_destination, open_model, save_model
 from cuespan.tasks.moments.decoder import Decoder, RatedTimeline
+from cuespan.tasks.moments.detect import Detector
 from cuespan.tasks.moments.systems.markov import MarkovSystem
 from cuespan.tasks.posts.affect import Floats
-from cuespan.tasks.posts.features import EncoderSource, Features
+from cuespan.tasks.posts.features import Features, Posts
 from training.affect import CHECKPOINT, EncoderTrainer, trainer_parser
 from training.affect_data import read_invented
 from training.mood_data import Entry, as_timeline, diary_timelines, read_diaries
@@ -117,13 +120,12 @@ def main() -> None:
         settings=trained.manifest.settings,
         data_fingerprint=trained.manifest.data_fingerprint,
     )
-    fit_system(entries, trainer.unseen_valence(entries)).save(
-        mood,
-        [as_timeline([entries[row] for row in rows]) for rows in diary_timelines(entries)],
-        Features(EncoderSource.at(affect)),
-        card=MOOD_CARD.format(**facts),
-        with_encoders=False,
+    timelines = [as_timeline([entries[row] for row in rows]) for rows in diary_timelines(entries)]
+    detector = Detector.fitted(
+        fit_system(entries, trainer.unseen_valence(entries)),
+        Posts(timelines, Features(EncoderSource.at(affect))),
     )
+    replace(detector, card=MOOD_CARD.format(**facts), holds_encoders=False).save(mood)
 
 
 if __name__ == "__main__":

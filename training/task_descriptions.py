@@ -9,8 +9,9 @@ from pathlib import Path
 
 from cuespan.learn.encoder import Encoder
 from cuespan.learn.model_folder import SHIPPED, open_model
+from cuespan.learn.schedule import Training
 from cuespan.papers.corpus import read_corpus
-from cuespan.tasks.descriptions.systems.base import KIND, Training
+from cuespan.tasks.descriptions.extract import Extractor
 from cuespan.tasks.descriptions.systems.default.reading import Reader
 from cuespan.tasks.descriptions.systems.default.system import Default
 from training.arguments import parser
@@ -29,7 +30,7 @@ def main() -> None:
     encoder_choice.add_argument("--encoders", type=Path, help="written by training.task_encoder")
     options = arguments.parse_args()
     if options.keep_encoder:
-        encoder = Encoder.load(open_model(SHIPPED / "papers", KIND))
+        encoder = Encoder.load(open_model(SHIPPED / "papers", Extractor.kind))
     else:
         with tempfile.TemporaryDirectory() as scratch:
             folder = options.encoders or Path(scratch)
@@ -40,7 +41,7 @@ def main() -> None:
             encoder = Encoder.load(open_model(folder / "int8", "encoder"))
     examples = read_corpus(options.data / "nlpsharedtasks")
     system = Default.fit_with(examples, Training(), Reader(encoder))
-    system.save(SHIPPED / "papers", examples, CREDIT)
+    Extractor.fitted(system, examples, CREDIT).save(SHIPPED / "papers")
 
 
 if __name__ == "__main__":

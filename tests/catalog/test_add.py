@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from cuespan.catalog.catalog import Catalog
+from cuespan.catalog.reader import CatalogReader
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +25,7 @@ def add(cuespan):
 
 
 def cards(path="tasks.db"):
-    return {hit.card.extraction.id: hit.card for hit in Catalog(path).search(limit=None).hits}
+    return {hit.card.extraction.id: hit.card for hit in CatalogReader(path).search(limit=None).hits}
 
 
 def invented_record(number, **fields):
@@ -46,7 +46,7 @@ def test_overviews_get_one_card_each_and_adding_again_changes_nothing(add):
     assert Path(card.extraction.source).name == "overview.pdf"
     assert card.extraction.description.page == 1
     assert (card.venue, card.link) == ("KitchenNLP", "https://example.org/2025.larder-1.1")
-    assert Catalog("papers/tasks.db").entry("overview").card == card
+    assert CatalogReader("papers/tasks.db").entry("overview").card == card
 
     before = Path("papers/tasks.db").read_bytes()
     again = add("papers/tasks.db", "papers/overview.pdf", "papers")
@@ -116,7 +116,7 @@ def test_a_kill_leaves_a_whole_catalogue_and_resume_finishes_it(add):
         subprocess.run([sys.executable, "-c", KILLED_RUN, *arguments], check=False).returncode == 9
     )
     assert Path("tasks.db-journal").exists()
-    assert Catalog("tasks.db").search("birds").total == len(cards()) == 3
+    assert CatalogReader("tasks.db").search("birds").total == len(cards()) == 3
     with closing(sqlite3.connect("tasks.db")) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 

@@ -5,15 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from invented_catalog import TASKS, Task, write_catalog
 
-from cuespan.catalog.catalog import Catalog, UnknownCardError
 from cuespan.catalog.filters import Filters
+from cuespan.catalog.reader import CatalogReader, UnknownCardError
 from cuespan.catalog.words import query_terms
 from cuespan.errors import CuespanError
 
 
 @pytest.fixture(scope="module")
 def catalog(tmp_path_factory):
-    return Catalog(write_catalog(tmp_path_factory.mktemp("catalog") / "tasks.db"))
+    return CatalogReader(write_catalog(tmp_path_factory.mktemp("catalog") / "tasks.db"))
 
 
 def ids(results):
@@ -118,7 +118,7 @@ def test_an_entry_has_its_context_and_editions(catalog):
 
 
 def test_threads_share_a_catalogue_and_see_new_cards(tmp_path):
-    catalog = Catalog(write_catalog(tmp_path / "tasks.db", []))
+    catalog = CatalogReader(write_catalog(tmp_path / "tasks.db", []))
     assert catalog.search("birds").total == 0
     write_catalog(catalog.path, [Task("birds", "Naming Birds", "name a bird from its song")])
     with ThreadPoolExecutor(3) as pool:

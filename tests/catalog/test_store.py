@@ -6,8 +6,8 @@ from itertools import permutations
 import pytest
 from invented_catalog import TASKS, Task, invented_card
 
-from cuespan.catalog.catalog import Catalog
 from cuespan.catalog.copies import Copy
+from cuespan.catalog.reader import CatalogReader
 from cuespan.catalog.schema import open_catalog
 from cuespan.catalog.store import Overview, store
 from cuespan.files.database import transaction
@@ -29,7 +29,7 @@ def add(path, *sources):
 
 
 def cards(path):
-    return [hit.card for hit in Catalog(path).search(limit=None).hits]
+    return [hit.card for hit in CatalogReader(path).search(limit=None).hits]
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_a_card_follows_its_own_source_when_that_is_read_anew(path):
     assert add(path, source(replace(PDF, metrics=("recall",)), "paper.pdf", BODY)) == ["updated"]
     (card,) = cards(path)
     assert (card.extraction.id, card.metrics[0].name) == ("rude-2021", "recall")
-    assert Catalog(path).search("recall").total == 1
+    assert CatalogReader(path).search("recall").total == 1
 
 
 def test_a_corrected_record_corrects_its_card(path):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from cuespan.learn.model_folder import write_manifest
-from cuespan.tasks.moments.systems import DEFAULT_MODEL
+from cuespan.tasks.moments.detect import SHIPPED_DETECTOR
 
 FIELDS = [
     "user_id",
@@ -26,7 +26,7 @@ def table(examples):
 
 @pytest.fixture
 def model(tmp_path):
-    return shutil.copytree(DEFAULT_MODEL, tmp_path / "model")
+    return shutil.copytree(SHIPPED_DETECTOR, tmp_path / "model")
 
 
 def rows_of(path):

@@ -37,9 +37,9 @@ def fits(monkeypatch):
     """The users that each fit of ``majority`` was given."""
     seen, fit = [], Majority.fit
 
-    def spy(timelines, *others):
-        seen.append({each.user_id for each in timelines})
-        return fit(timelines, *others)
+    def spy(posts, training):
+        seen.append({each.user_id for each in posts.timelines})
+        return fit(posts, training)
 
     monkeypatch.setattr(Majority, "fit", spy)
     return seen
@@ -181,7 +181,7 @@ def test_one_user_trains_without_scores(cuespan, tmp_path):
     data = write_table(tmp_path / "posts.csv", planted(1, posts=80))
     outcome = cuespan("mood", "train", data, "-o", tmp_path / "model", "--system", "majority")
     assert (outcome.status, outcome.out) == (0, "")
-    assert "has one user, so the model cannot be scored" in outcome.err
+    assert "the model cannot be scored: the data has one user" in outcome.err
     assert (tmp_path / "model" / "model.json").exists()
 
 

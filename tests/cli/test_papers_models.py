@@ -5,11 +5,11 @@ import pytest
 from invented_papers import tagged_paper, write_corpus
 from tiny import tiny_checkpoint
 
-from cuespan import CuespanError
+from cuespan import CuespanError, benchmark
 from cuespan.learn.model_folder import write_manifest
 from cuespan.papers import splits
 from cuespan.papers.corpus import read_corpus
-from cuespan.tasks.descriptions import benchmark
+from cuespan.tasks.descriptions import task
 
 QUICK = ["--epochs", "12", "--batch-size", "8", "--learning-rate", "0.01"]
 
@@ -119,15 +119,23 @@ def test_no_paper_is_on_both_sides_even_as_a_copy(tmp_path):
     folder = write_corpus(tmp_path / "corpus")
     for path in list(folder.iterdir()):
         path.with_name(f"copy-{path.name}").write_bytes(path.read_bytes())
-    for trial in benchmark.Experiment(folder, "folds", 4).trials(0):
-        seen = {example.document.title for example in [*trial.whole, *trial.reduced]}
-        assert len(seen) == 9
-        assert not seen & {example.document.title for example in trial.tests["full"]}
+    sides = []
+
+    class Spy:
+        def fit(self, papers):
+            sides.append({paper.title for paper in papers})
+
+        def predict(self, papers):
+            assert [(paper.title in sides[-1], paper.labels) for paper in papers] == [(False, None)]
+            return [[0] * len(paper.sentences) for paper in papers]
+
+    benchmark("descriptions", folder, systems=Spy, folds=4)
+    assert list(map(len, sides)) == [9] * 4
 
 
 def test_the_grid_repeats_each_setting(cuespan, corpus, checkpoint, monkeypatch):
-    assert len(set(benchmark.GRID)) == 18
-    monkeypatch.setattr(benchmark, "GRID", benchmark.GRID[:2])
+    assert len(set(task.GRID)) == 18
+    monkeypatch.setattr(task, "GRID", task.GRID[:2])
     arguments = ["--system", "bert", "--encoder", checkpoint, "--grid", "--runs", 2]
     outcome = cuespan("papers", "benchmark", corpus, *arguments)
     assert "bert (2 epochs, batch 16, 2e-05)" in outcome.out
@@ -143,10 +151,13 @@ def test_the_published_split_needs_its_tables(cuespan, corpus):
 
 def test_the_published_split_has_the_papers_sizes(public_data):
     corpus = public_data("nlpsharedtasks")
-    (trial,) = benchmark.Experiment(corpus, "published", 5).trials(0)
+    published = task.DescriptionsTask(split_name="published")
+    published.source = str(corpus)
+    published.units = published.read([corpus])
+    (trial,) = published.split(None, 0).folds
     sizes = {
         name: (sum(len(e.labels) for e in examples), sum(sum(e.labels) for e in examples))
-        for name, examples in {"train": trial.reduced, **trial.tests}.items()
+        for name, examples in {"train": trial.shared["reduced"], **trial.tests}.items()
     }
     assert sizes == {
         "train": (2563, 259),
@@ -155,8 +166,10 @@ def test_the_published_split_has_the_papers_sizes(public_data):
         "full": (4759, 34),
     }
     tested = {example.document.id for example in trial.tests["full"]}
-    assert len(trial.whole) == 228
-    assert not tested & {example.document.id for example in [*trial.whole, *trial.reduced]}
+    assert len(trial.train) == 228
+    assert not tested & {
+        example.document.id for example in [*trial.train, *trial.shared["reduced"]]
+    }
 
 
 def test_a_damaged_published_table_names_its_line(tmp_path):

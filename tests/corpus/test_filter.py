@@ -2,16 +2,14 @@ import json
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 from annotators import annotate
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from cuespan import read_timelines
+from cuespan import Post, Timeline, benchmark, read_timelines
 from cuespan.cli.main import run
-from cuespan.corpus.filter_training import _scores
 from cuespan.corpus.folder import open_corpus
 from cuespan.tasks.quality.features import timeline_features
 from cuespan.tasks.quality.model import QualityModel
@@ -74,10 +72,21 @@ def test_the_saved_model_is_scikit_learns(train, corpus, ratings):
 
 
 def test_scores_come_from_users_that_the_model_has_not_seen():
-    # Each user is a corner of their own, so only a model that has seen them knows their rating.
-    features, is_good = np.eye(6).repeat(5, axis=0), np.array([True, False] * 3).repeat(5)
-    assert _scores(features, is_good, list(map(str, range(30))), seed=0)["auc"] == 1
-    assert _scores(features, is_good, [str(n // 5) for n in range(30)], seed=0)["auc"] < 0.7
+    class Remembering:
+        def fit(self, timelines):
+            self.known = {each.user_id: each.quality for each in timelines}
+
+        def predict(self, timelines):
+            assert {each.quality for each in timelines} == {None}
+            return [self.known.get(each.user_id, "bad") for each in timelines]
+
+    post = Post(id="1", text="", subreddit="books")
+    rated = [
+        Timeline(id=str(n), user_id=str(n // 5), posts=(post,), quality=("good", "bad")[n // 5 % 2])
+        for n in range(60)
+    ]
+    rows = benchmark("quality", rated, systems=Remembering).predictions
+    assert (len(rows), {row["predicted"] for row in rows}) == (60, {"bad"})
 
 
 def test_a_database_needs_no_corpus(train, corpus, ratings):

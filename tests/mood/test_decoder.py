@@ -12,7 +12,7 @@ from cuespan.tasks.moments.detect import Detector
 
 @pytest.fixture(scope="module")
 def decode():
-    decoder = Detector.load(None, online=False).system.decoder
+    decoder = Detector.of(None).system.decoder
 
     def labels(valence, online=False, days=None):
         """A letter per post: S and E point up, s and e down. NaN is an off-topic post."""

@@ -7,12 +7,11 @@ import numpy as np
 import pytest
 from invented_moods import CHATTER, HIGH, LOW, timeline
 
-from cuespan.tasks.moments.benchmark import relabelled
-from cuespan.tasks.moments.detect import detect_moments
-from cuespan.tasks.moments.systems.base import Training
+from cuespan.learn.schedule import Training
+from cuespan.tasks.moments.detect import Detector, detect_moments
 from cuespan.tasks.moments.systems.default import Default
 from cuespan.tasks.posts import features as features_module
-from cuespan.tasks.posts.features import Features
+from cuespan.tasks.posts.features import Features, Posts
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +31,7 @@ def with_ranges(users, seed):
 
 
 def accuracy(system, timelines, features, online=False):
-    found = relabelled(system, timelines, features, online)
+    found = system.relabelled(Posts(timelines, features), online)
     pairs = zip(
         *([p.label for t in each for p in t.posts] for each in (found, timelines)), strict=True
     )
@@ -41,7 +40,7 @@ def accuracy(system, timelines, features, online=False):
 
 @pytest.fixture(scope="module")
 def system(features):
-    return Default.fit(with_ranges(40, seed=0), Training(), features)
+    return Default.fit(Posts(with_ranges(40, seed=0), features), Training())
 
 
 @pytest.mark.parametrize("online", [False, True])
@@ -60,16 +59,16 @@ def test_it_learns_from_time_gaps(features):
         ]
         return replace(plain, posts=tuple(posts))
 
-    fitted = Default.fit([made(seed) for seed in range(12)], Training(), features)
+    fitted = Default.fit(Posts([made(seed) for seed in range(12)], features), Training())
     assert accuracy(fitted, [made(seed) for seed in range(12, 16)], features) > 0.9
 
 
 def test_online_ignores_later_posts_and_offline_does_not(system, features):
     whole = timeline(HIGH[:4] + CHATTER[:2] + LOW[:5])
     both = [whole, replace(whole, posts=whole.posts[:7])]
-    long, short = system.probabilities(both, features, online=True)
+    long, short = system.probabilities(Posts(both, features), online=True)
     np.testing.assert_allclose(long[:7], short)
-    long, short = system.probabilities(both, features)
+    long, short = system.probabilities(Posts(both, features))
     assert not np.allclose(long[:7], short)
 
 
@@ -82,8 +81,8 @@ def test_the_least_data_gives_proper_probabilities(features, users, hours):
         timeline(["", *LOW][: len(labels)], labels, f"u{user}", hours)
         for user, labels in enumerate(users)
     ]
-    fitted = Default.fit(timelines, Training(), features)
-    empty, full = fitted.probabilities([timeline([]), timeline(HIGH)], features)
+    fitted = Default.fit(Posts(timelines, features), Training())
+    empty, full = fitted.probabilities(Posts([timeline([]), timeline(HIGH)], features))
     assert empty.shape == (0, len(fitted.labels))
     np.testing.assert_allclose(full.sum(axis=1), 1)
 
@@ -92,14 +91,14 @@ def test_a_saved_model_holds_no_text_and_outlives_the_shipped_encoders(
     system, features, tmp_path, monkeypatch, cuespan, examples
 ):
     trained_on, tested = with_ranges(40, seed=0), with_ranges(1, seed=2)
-    system.save(tmp_path, trained_on, features)
+    Detector.fitted(system, Posts(trained_on, features)).save(tmp_path)
     assert not any(LOW[0].encode() in file.read_bytes() for file in tmp_path.iterdir())
     affect, general = features_module.AFFECT, features_module.GENERAL
     monkeypatch.setattr(features_module, "AFFECT", general)
     monkeypatch.setattr(features_module, "GENERAL", affect)
     (result,) = detect_moments(tested, model=tmp_path)
     shares = [list(post.probabilities.values()) for post in result.posts]
-    np.testing.assert_allclose(shares, system.probabilities(tested, features)[0])
+    np.testing.assert_allclose(shares, system.probabilities(Posts(tested, features))[0])
     assert {(each.label, each.direction) for each in result.moments} in (
         {("drop", "down")},
         {("lift", "up")},

@@ -110,7 +110,7 @@ def test_results_are_frozen_and_hold_no_text(examples):
 
 
 def test_a_list_of_strings_is_refused_without_quoting_it():
-    with pytest.raises(TypeError, match=r"^detect_moments takes one path, or timelines"):
+    with pytest.raises(TypeError, match=r"^item 0 of the list names no file; give texts in"):
         detect_moments(LOW)
 
 

@@ -8,16 +8,17 @@ import pytest
 from planted import CUES, FILLERS, QuickFeatures, planted, switching, timeline
 from tiny import tiny_checkpoint
 
-from cuespan import errors
+from cuespan import errors, train
 from cuespan.errors import CuespanError, ModelError
 from cuespan.learn import fit_neural
 from cuespan.learn.model_folder import write_manifest
-from cuespan.learn.schedule import Schedule
-from cuespan.tasks.moments.systems import SYSTEMS, load_system, system_class
-from cuespan.tasks.moments.systems.base import Training
+from cuespan.learn.schedule import Schedule, Training
+from cuespan.tasks.moments.detect import Detector
+from cuespan.tasks.moments.systems import SYSTEMS
 from cuespan.tasks.moments.systems.published.balance import downsampled_by_sentiment
 from cuespan.tasks.posts.context import Difference, Previous
-from cuespan.tasks.posts.parts import Posts, Sentences, TimeLag
+from cuespan.tasks.posts.features import Posts
+from cuespan.tasks.posts.parts import Sentences, TimeLag
 
 PUBLISHED = [name for name in SYSTEMS if name != "default"]
 LEARNING = [name for name in PUBLISHED if name != "majority"]
@@ -37,7 +38,7 @@ def fit(tmp_path_factory):
         training = Training(str(checkpoint), Schedule(steps // 4 + 1, 32, 1e-2, seed))
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(fit_neural, "_MIN_STEPS", steps)
-            return system_class(name).fit(timelines, training, FEATURES)
+            return SYSTEMS[name].fit(Posts(timelines, FEATURES), training)
 
     return call
 
@@ -51,12 +52,16 @@ def fitted(fit):
 def saved(fitted, tmp_path_factory):
     root = tmp_path_factory.mktemp("models")
     for name, system in fitted.items():
-        system.save(root / name, TRAIN, FEATURES, with_encoders=False)
+        save(system, root / name)
     return root
 
 
+def save(system, folder):
+    replace(Detector.fitted(system, Posts(TRAIN, FEATURES)), holds_encoders=False).save(folder)
+
+
 def shares(system, timelines=TEST):
-    return np.vstack(system.probabilities(timelines, FEATURES))
+    return np.vstack(system.probabilities(Posts(timelines, FEATURES)))
 
 
 def worst_recall(system, timelines):
@@ -66,7 +71,7 @@ def worst_recall(system, timelines):
 
 
 def test_the_table_names_each_class_rightly():
-    assert [system_class(name).name for name in PUBLISHED] == PUBLISHED
+    assert [SYSTEMS[name].name for name in PUBLISHED] == PUBLISHED
     assert len(PUBLISHED) == 13
 
 
@@ -88,7 +93,7 @@ def test_a_change_between_posts_is_learned(fit, name):
 
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_a_saved_model_gives_the_same_answers(fitted, saved, name):
-    loaded = load_system(saved / name)
+    loaded = Detector.load(saved / name).system
     assert (loaded.name, loaded.labels) == (name, ("O", "IS", "IE"))
     np.testing.assert_array_equal(shares(loaded), shares(fitted[name]))
     np.testing.assert_allclose(shares(loaded).sum(axis=1), 1)
@@ -127,10 +132,10 @@ def test_odd_timelines_get_answers(fitted, name):
     odd = timeline("a", ["", "[removed]", "half \ud83d", "bus " * 2000], [None] * 4)
     undated = replace(odd, posts=tuple(replace(post, timestamp=None) for post in odd.posts))
     empty = timeline("b", [], [])
-    found = fitted[name].predict([empty, odd, empty, undated], FEATURES)
+    found = fitted[name].predict(Posts([empty, odd, empty, undated], FEATURES))
     assert [each.probabilities.shape for each in found] == [(0, 3), (4, 3), (0, 3), (4, 3)]
     np.testing.assert_allclose(found[3].probabilities.sum(axis=1), 1)
-    assert fitted[name].predict([], FEATURES) == []
+    assert fitted[name].predict(Posts([], FEATURES)) == []
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
@@ -203,9 +208,10 @@ def test_models_run_without_the_train_extra(saved):
 import sys
 sys.path[:] = {sys.path!r}
 from planted import QuickFeatures, planted
-from cuespan.tasks.moments.systems import load_system
+from cuespan import load_model
+from cuespan.tasks.posts.features import Posts
 for folder in sys.argv[1:]:
-    load_system(folder).predict(planted(1), QuickFeatures())
+    load_model(folder).system.predict(Posts(planted(1), QuickFeatures()))
 print(sorted({{"torch", "transformers", "xgboost", "onnx"}} & set(sys.modules)))
 """
     command = [sys.executable, "-c", script, *map(str, saved.iterdir())]
@@ -213,13 +219,13 @@ print(sorted({{"torch", "transformers", "xgboost", "onnx"}} & set(sys.modules)))
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
-def test_a_missing_extra_is_named(fit, monkeypatch, name):
+def test_a_missing_extra_is_named(monkeypatch, name):
     monkeypatch.setattr(errors, "find_spec", lambda module: None)
     if name in ("majority", "tfidf", "wwbp", "blue", "nlp-uned"):
-        assert fit(name).name == name
+        assert train("moments", TRAIN, system=name, cache=False).system.name == name
     else:
         with pytest.raises(CuespanError, match=rf"'{name}' needs the \[train\] extra"):
-            fit(name)
+            train("moments", TRAIN, system=name, encoder="any" if name == "bert-focal" else None)
 
 
 @pytest.mark.parametrize(
@@ -231,12 +237,12 @@ def test_a_missing_extra_is_named(fit, monkeypatch, name):
     ],
 )
 def test_a_bad_list_of_parts_is_refused(fitted, tmp_path, parts, message):
-    fitted["wwbp"].save(tmp_path, TRAIN, FEATURES, with_encoders=False)
+    save(fitted["wwbp"], tmp_path)
     manifest = json.loads((tmp_path / "model.json").read_bytes())
     manifest["settings"]["parts"] = parts
     write_manifest(tmp_path, manifest)
     with pytest.raises(ModelError, match=message):
-        load_system(tmp_path)
+        Detector.load(tmp_path)
 
 
 def test_the_stored_names_of_parts_stay(fitted):

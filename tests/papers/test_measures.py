@@ -1,17 +1,16 @@
 import pytest
 
+from cuespan.learn.schedule import Training
 from cuespan.papers.corpus import anthology_venue, anthology_year
 from cuespan.papers.document import Document, Example
 from cuespan.papers.paper import PaperBuilder
+from cuespan.scoring.probabilities import calibration_error
+from cuespan.scoring.sentences import Picked, Ranked, Ranking, token_f1
 from cuespan.spans import Span
-from cuespan.tasks.descriptions.measures import (
-    Outcome,
-    calibration_error,
-    judge,
-    summarise,
-    token_f1,
-)
+from cuespan.tasks.descriptions.extract import Extractor
+from cuespan.tasks.descriptions.results import MEASURES
 from cuespan.tasks.descriptions.systems.density import Density
+from cuespan.tasks.descriptions.task import DescriptionsTask
 
 
 def paper():
@@ -53,19 +52,18 @@ def test_density_takes_dense_sentences_in_the_first_half_of_a_section():
     example = Example.of(paper(), [Span(start, start + len("every storm"))])
     system = Density(["storm"])
     assert system.predict(example.document).chosen == [1, 5]
-    outcome = judge(system, example)
-    assert (outcome.true_positives, outcome.false_positives, outcome.true_negatives) == (1, 1, 5)
-    assert (outcome.rank, outcome.span_f1) == (1, pytest.approx(0.8))
+    (outcome,) = DescriptionsTask().answer(Extractor(system=system), [example], Training())
+    assert (outcome.ranked.ranking[0], outcome.ranked.span_f1) == (1, pytest.approx(0.8))
     assert [s.heading for s in example.reduced().document.sentences] == ["Task"] * 4
 
 
 def test_measures_pool_sentences_and_rank_only_papers_with_a_description():
-    outcomes = [
-        Outcome(1, 0, 1, 8, 1, 0.9, True, 1.0),
-        Outcome(0, 1, 1, 8, 3, 0.5, False, 0.5),
-        Outcome(0, 1, 0, 9, None, 0.1, False, None),
+    metric = Ranking()
+    statistics = [
+        metric.statistics(Picked(frozenset(gold)), Ranked(frozenset([ranking[0]]), ranking, span))
+        for gold, ranking, span in [({0, 1}, [0, 5], 1.0), ({2}, [0, 1, 2], 0.5), ((), [3], None)]
     ]
-    values = {name: found["value"] for name, found in summarise(outcomes, 0).items()}
+    values = {name: metric.scores(statistics)[key] for name, (_, key) in MEASURES.items()}
     third = pytest.approx(1 / 3)
     assert values == {
         "precision": third,
@@ -75,8 +73,12 @@ def test_measures_pool_sentences_and_rank_only_papers_with_a_description():
         "top_3": 1,
         "span_f1": 0.75,
     }
-    assert calibration_error(outcomes) == pytest.approx(0.7 / 3)
-    assert summarise(outcomes[2:], 0)["recall"] is None
+    assert metric.scores(statistics[2:])[MEASURES["recall"][1]] is None
+
+
+def test_calibration_error_is_the_mean_gap_in_ten_equal_bins():
+    found = calibration_error([0.95, 0.95, 0.75, 0.75], [True, False, True, True])
+    assert found == pytest.approx((0.9 + 0.5) / 4)
 
 
 @pytest.mark.parametrize(

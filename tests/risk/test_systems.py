@@ -1,6 +1,6 @@
 import json
 import os
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,19 +9,14 @@ from invented_risk import CUE_POST, CUES, flipping, rated, worded
 from planted import FILLERS, QuickFeatures
 from tiny import tiny_checkpoint
 
+import cuespan
 from cuespan.errors import ModelError
 from cuespan.learn.model_folder import write_manifest
-from cuespan.learn.schedule import Schedule
-from cuespan.tasks.moments.systems.base import Training
+from cuespan.learn.schedule import Schedule, Training
 from cuespan.tasks.moments.systems.default import Default as Detector
+from cuespan.tasks.posts import encoders
 from cuespan.tasks.risk import model as model_module
 from cuespan.tasks.risk import moments
-from cuespan.tasks.risk.benchmark import (
-    calibration_error,
-    cross_validate,
-    severe_called_low,
-    split_of,
-)
 from cuespan.tasks.risk.decision import Threshold
 from cuespan.tasks.risk.model import Recipe, RiskModel
 from cuespan.tasks.risk.reading import Reader
@@ -38,13 +33,19 @@ def reader():
     return Reader(QuickFeatures())
 
 
-def fitted(timelines, reader, *recipe, **named):
-    return RiskModel.fit(cohort_of(timelines, "f", merged=False), Recipe(*recipe, **named), reader)
+@pytest.fixture
+def quick(monkeypatch):
+    monkeypatch.setattr(encoders, "features_with", lambda *_: QuickFeatures())
 
 
-def accuracy(model, timelines, reader):
+def fitted(timelines, reader, system="default", *recipe, **named):
     cohort = cohort_of(timelines, "f", merged=False)
-    return np.mean(model.judge(cohort.users, reader)[1] == cohort.classes)
+    return RiskModel.fit(cohort, Recipe(SYSTEMS[system], *recipe, **named), reader)
+
+
+def accuracy(model, timelines):
+    cohort = cohort_of(timelines, "f", merged=False)
+    return np.mean(model.judge(cohort.users)[1] == cohort.classes)
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
@@ -56,14 +57,17 @@ def test_every_system_learns_and_is_saved_without_text(system, reader, tmp_path)
         words = [*cues.values(), *FILLERS, "the", "and", "again"]
         training = Training(str(tiny_checkpoint(tmp_path / "tiny", words)), Schedule(25, 8, 1e-2))
     cohort, new = cohort_of(worded(cues=cues), "f"), worded(15, seed=1, cues=cues)
-    model = RiskModel.fit(cohort, Recipe(system, source, training=training), reader)
-    score = accuracy(model, new, reader)
+    model = RiskModel.fit(cohort, Recipe(SYSTEMS[system], source, training=training), reader)
+    score = accuracy(model, new)
     assert score == pytest.approx(1 / 3) if system == "majority" else score > 0.85
 
     folder = tmp_path / "model"
-    model.save(folder, cohort, reader.features, with_encoders=False)
-    estimates = list(model.predict(users_of(new, "f"), reader))
-    assert list(RiskModel.load(folder)[0].predict(users_of(new, "f"), reader)) == estimates
+    replace(model, holds_encoders=False).save(folder)
+    estimates = list(model.estimate(users_of(new, "f")))
+    assert (
+        list(replace(RiskModel.load(folder), reader=reader).estimate(users_of(new, "f")))
+        == estimates
+    )
     assert all(sum(each.probabilities.values()) == pytest.approx(1) for each in estimates)
     own = [file for file in folder.iterdir() if not file.name.startswith("tokenizer")]
     assert not any(word in file.read_bytes() for file in own for word in (b"drizzle", b"u0-001"))
@@ -78,46 +82,46 @@ def test_every_system_learns_and_is_saved_without_text(system, reader, tmp_path)
 def test_any_number_of_levels(count, reader):
     cues = dict(zip("12345"[:count], [*CUES.values(), "pendulum", "volcano"], strict=False))
     model = fitted(worded(10 * count, cues=cues), reader)
-    assert accuracy(model, worded(20, seed=1, cues=cues), reader) > 0.85
+    assert accuracy(model, worded(20, seed=1, cues=cues)) > 0.85
 
 
 @pytest.mark.parametrize("system", ["default", "tfidf", "lama"])
-def test_one_user_of_each_level_is_enough_to_run(system, reader):
-    cohort = cohort_of(worded(3), "f")
-    (run,) = cross_validate(cohort, split_of(cohort, "f", None, 0), [Recipe(system)], reader)
-    assert np.sum(run.shares, axis=1) == pytest.approx([1, 1, 1])
+def test_one_user_of_each_level_is_enough_to_run(system, quick):
+    rows = cuespan.benchmark("risk", worded(3), systems=system).predictions
+    sums = [sum(row[f"probabilities.{level}"] for level in LEVELS) for row in rows]
+    assert sums == pytest.approx([1, 1, 1])
 
 
 def test_evidence_begins_with_the_telling_post(reader):
     model = fitted(worded(), reader)
-    estimates = model.predict(users_of(worded(12, seed=1), "f"), reader)
+    estimates = model.estimate(users_of(worded(12, seed=1), "f"))
     assert {(each.evidence[0], len(each.evidence)) for each in estimates} == {(CUE_POST, 3)}
 
 
 def test_evidence_names_no_post_that_the_system_skipped(reader):
     model = fitted(worded(), reader, "wresearch", "gold")
-    estimates = model.predict(users_of(worded(3, seed=1), "f"), reader)
+    estimates = model.estimate(users_of(worded(3, seed=1), "f"))
     assert [each.evidence for each in estimates] == [[CUE_POST]] * 3
 
 
 def test_evidence_names_the_timeline_where_a_users_posts_share_an_id(reader):
     first, *_, second = worded(4, seed=1)
     both = [replace(each, user_id="a") for each in (first, second)]
-    (estimate,) = fitted(worded(), reader, "tfidf").predict(users_of(both, "f"), reader)
+    (estimate,) = fitted(worded(), reader, "tfidf").estimate(users_of(both, "f"))
     assert set(estimate.evidence[:2]) == {f"{each.id}/{CUE_POST}" for each in both}
 
 
 def test_accents_count_the_same_however_they_are_stored(reader):
     model = fitted(worded(cues={**CUES, "severe": "d\u00e9b\u00e2cle"}), reader, "tfidf")
     new = worded(3, seed=1, cues={**CUES, "severe": "de\u0301ba\u0302cle"})
-    assert model.judge(users_of(new, "f"), reader)[0][2, 2] > 0.5
+    assert model.judge(users_of(new, "f"))[0][2, 2] > 0.5
 
 
 def test_a_users_estimate_depends_on_no_other_user(reader, monkeypatch):
     model, users = fitted(worded(right=0.6), reader), users_of(worded(6, seed=1), "f")
-    together = list(model.predict(users, reader))
+    together = list(model.estimate(users))
     monkeypatch.setattr(model_module, "_POSTS_AT_ONCE", 1)
-    for one, other in zip(together, model.predict(users, reader), strict=True):
+    for one, other in zip(together, model.estimate(users), strict=True):
         assert one.probabilities == pytest.approx(other.probabilities)
 
 
@@ -125,7 +129,7 @@ def test_a_users_estimate_depends_on_no_other_user(reader, monkeypatch):
 def test_probabilities_are_calibrated(right, reader):
     model = fitted(worded(150, right=right), reader)
     new = cohort_of(worded(450, seed=1, right=right), "f")
-    shares, _ = model.judge(new.users, reader)
+    shares, _ = model.judge(new.users)
     assert shares.max(axis=1).mean() == pytest.approx(right + (1 - right) / 3, abs=0.1)
 
 
@@ -133,15 +137,14 @@ def test_a_sequence_system_gives_a_user_their_worst_timeline(reader):
     model = fitted(worded(), reader, "uos")
     low, _, severe = worded(3, seed=1)
     both = [replace(each, user_id="a") for each in (low, severe)]
-    assert [each.label for each in model.predict(users_of(both, "f"), reader)] == ["severe"]
+    assert [each.label for each in model.estimate(users_of(both, "f"))] == ["severe"]
 
 
 def test_a_second_set_changes_what_uottawa_learns(reader):
     second = cohort_of(worded(6, seed=2), "g")
     users = users_of(worded(3, seed=1), "f")
     alone, joint = (
-        fitted(worded(6), reader, "uottawa", second=own).judge(users, reader)[0]
-        for own in (None, second)
+        fitted(worded(6), reader, "uottawa", second=own).judge(users)[0] for own in (None, second)
     )
     assert joint.argmax(axis=1).tolist() == [0, 1, 2]
     assert not np.allclose(alone, joint)
@@ -152,22 +155,22 @@ def test_a_second_set_changes_what_uottawa_learns(reader):
     [("default", "none", False), ("default", "gold", True), ("tfidf", "gold", True)],
 )
 def test_a_planted_link_is_found_only_with_moments(system, source, helps, reader):
-    score = accuracy(fitted(flipping(), reader, system, source), flipping(30, seed=1), reader)
+    score = accuracy(fitted(flipping(), reader, system, source), flipping(30, seed=1))
     assert score > 0.9 if helps else score < 0.6
 
 
 def test_predicted_moments_come_from_detectors_that_never_saw_the_user(reader, monkeypatch):
     fit, probabilities, asked = Detector.fit, Detector.probabilities, []
 
-    def noting_fit(timelines, *others):
-        detector = fit(timelines, *others)
-        detector.seen = {each.user_id for each in timelines}
+    def noting_fit(posts, training):
+        detector = fit(posts, training)
+        detector.seen = {each.user_id for each in posts.timelines}
         return detector
 
-    def checked(self, timelines, *others):
-        asked.extend(each.user_id for each in timelines)
-        assert self.seen.isdisjoint(each.user_id for each in timelines)
-        return probabilities(self, timelines, *others)
+    def checked(self, posts, online):
+        asked.extend(each.user_id for each in posts.timelines)
+        assert self.seen.isdisjoint(each.user_id for each in posts.timelines)
+        return probabilities(self, posts, online)
 
     monkeypatch.setattr(Detector, "fit", noting_fit)
     monkeypatch.setattr(Detector, "probabilities", checked)
@@ -180,18 +183,18 @@ def test_predicted_moments_come_from_detectors_that_never_saw_the_user(reader, m
 def test_gold_moments_are_not_read_unless_asked_for(source, reader):
     model, new = fitted(worded(9), reader, "wresearch", source), worded(3, seed=1)
     bare = [rated(each.id, [post.text for post in each.posts], None) for each in new]
-    first, second = (model.judge(users_of(own, "f"), reader)[0] for own in (new, bare))
+    first, second = (model.judge(users_of(own, "f"))[0] for own in (new, bare))
     assert first.tolist() == second.tolist()
 
 
-def test_nothing_fitted_sees_the_tested_users(reader):
-    cohort = cohort_of([*worded(12, right=0.6, part="train"), *worded(6, 1, part="test")], "f")
-    recipe, split = Recipe("tfidf", "predicted", 0.8), split_of(cohort, "f", None, 0)
-    ((train, test),) = split.folds
-    (run,) = cross_validate(cohort, split, [recipe], reader)
-    unaware = RiskModel.fit(cohort[train], recipe, reader)
-    assert run.thresholds == [unaware.threshold]
-    assert np.array_equal(run.shares, unaware.judge(cohort[test].users, reader)[0])
+def test_nothing_fitted_sees_the_tested_users(reader, quick):
+    train, test = worded(12, right=0.6, part="train"), worded(6, 1, part="test")
+    options = {"moments": "predicted", "recall_severe": 0.8}
+    report = cuespan.benchmark("risk", [*train, *test], systems="tfidf", **options)
+    unaware = fitted(train, reader, "tfidf", **options)
+    assert report.results[0]["thresholds"] == [asdict(unaware.threshold)]
+    shares = [[row[f"probabilities.{level}"] for level in LEVELS] for row in report.predictions]
+    assert np.array_equal(shares, unaware.judge(users_of(test, "f"))[0])
 
 
 def test_the_threshold_is_the_most_precise_that_reaches_the_recall():
@@ -212,7 +215,7 @@ def test_a_threshold_gives_up_no_recall_for_nothing():
 def test_a_threshold_trades_precision_for_recall_on_new_users(reader):
     new = cohort_of(worded(150, seed=1, right=0.5), "f")
     usual, eager = (
-        fitted(worded(60, right=0.5), reader, recall_severe=recall).judge(new.users, reader)[1] == 2
+        fitted(worded(60, right=0.5), reader, recall_severe=recall).judge(new.users)[1] == 2
         for recall in (None, 0.95)
     )
     is_severe = new.classes == 2
@@ -220,17 +223,19 @@ def test_a_threshold_trades_precision_for_recall_on_new_users(reader):
     assert is_severe[eager].mean() < is_severe[usual].mean()
 
 
-def test_calibration_error_and_severe_called_low():
-    shares = np.array([[0.95, 0.05], [0.95, 0.05], [0.25, 0.75], [0.25, 0.75]])
-    assert calibration_error(shares, np.array([0, 1, 1, 1])) == pytest.approx((0.9 + 0.5) / 4)
-    assert severe_called_low(cohort_of(worded(6), "f"), [0, 0, 0, 2, 2, 1]) == (1, 2)
+def test_severe_users_who_are_called_low_are_counted():
+    class Fixed:
+        def fit(self, timelines): ...
+        def predict(self, timelines):
+            return ["low", "low", "low", "severe", "severe", "moderate"]
+
+    data = [*worded(6, part="train"), *worded(6, 1, part="test")]
+    (result,) = cuespan.benchmark("risk", data, systems=Fixed).results
+    assert (result["severe_called_low"], result["severe_users"]) == (1, 2)
 
 
 def test_damaged_settings_are_one_line(reader, tmp_path):
-    cohort = cohort_of(worded(6), "f")
-    RiskModel.fit(cohort, Recipe(), reader).save(
-        tmp_path, cohort, reader.features, with_encoders=False
-    )
+    replace(fitted(worded(6), reader), holds_encoders=False).save(tmp_path)
     manifest = json.loads((tmp_path / "model.json").read_bytes())
     write_manifest(tmp_path, {**manifest, "labels": ["low"]})
     with pytest.raises(ModelError, match="is damaged"):
@@ -239,10 +244,10 @@ def test_damaged_settings_are_one_line(reader, tmp_path):
 
 def test_a_stored_model_gives_the_same_answers(examples):
     """Trained on examples/risk.csv with predicted moments and a threshold, less its encoders."""
-    model, reader = RiskModel.load(STORED / "risk-default-1")
+    model = RiskModel.load(STORED / "risk-default-1")
     expected = json.loads((STORED / "risk-default-1.json").read_bytes())
     users = users_of(read_timelines(examples / "timelines.csv"), "f")
-    for found, stored in zip(model.predict(users, reader), expected, strict=True):
+    for found, stored in zip(model.estimate(users), expected, strict=True):
         assert (found.user_id, found.label) == (stored["user_id"], stored["label"])
         # An int8 encoder rounds differently on another processor.
         assert found.probabilities == pytest.approx(stored["probabilities"], abs=0.03)

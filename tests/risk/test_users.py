@@ -5,8 +5,9 @@ import pytest
 from invented_risk import rated
 
 from cuespan.errors import CuespanWarning, InputError
+from cuespan.learn.folds import stratified_folds
 from cuespan.tasks.risk.sentences import sentences
-from cuespan.tasks.risk.users import cohort_of, extremes, second_cohort, stratified_folds, users_of
+from cuespan.tasks.risk.users import cohort_of, extremes, second_cohort, users_of
 from cuespan.timelines.readers import read_timelines
 
 CSSRS = ["supportive", "indicator", "ideation", "behavior", "attempt"]

@@ -98,13 +98,7 @@ def test_a_post_with_both_labels_leaves_the_others_as_they_are():
         score_moments(gold, ["IS+IE", "IS", "IE", "XX"], edition=2026)
 
 
-class Frame(list):
-    """As a data frame does, it yields the names of its columns."""
-
-    columns = ("label",)
-
-
-@pytest.mark.parametrize("given", [{"t": ["O"]}, [{"label": "O"}], {"O", "IS"}, Frame(["label"])])
+@pytest.mark.parametrize("given", [{"t": ["O"]}, [{"O", "IS"}], {"O", "IS"}])
 def test_keys_are_not_scored_as_labels(given):
     with pytest.raises(TypeError, match="in lists"):
         score_moments(given, given)

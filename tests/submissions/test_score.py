@@ -179,7 +179,7 @@ def test_intervals_resample_users_and_not_timelines(score, write):
         found = score(write("g.csv", f"user_id,{HEADER}", *rows), said, "--confidence")
         return found["intervals"]["post"]["IS"]["recall"]
 
-    assert interval("aabb") == {"low": 0.5, "high": 0.5}
+    assert interval("aabb") == {"low": 0.5, "high": 0.5, "few_units": True}
     assert interval("abab") == {"low": 0, "high": 1}
 
 

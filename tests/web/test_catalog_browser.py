@@ -9,7 +9,7 @@ import uvicorn
 from browser import browser  # noqa: F401
 from invented_catalog import TASKS, Task, write_catalog
 
-from cuespan.catalog.catalog import Catalog
+from cuespan.catalog.reader import CatalogReader
 from cuespan.catalog.words import query_terms
 from cuespan.web.catalog.app import catalog_app
 from cuespan.web.catalog.site import write_site
@@ -39,7 +39,7 @@ ALL = [*TASKS, *SORTING, LONG]
 def homes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("a folder")
     path = write_catalog(folder / "tasks.db", ALL)
-    write_site(Catalog(path), folder / "site")
+    write_site(CatalogReader(path), folder / "site")
     server = uvicorn.Server(uvicorn.Config(catalog_app(path), log_config=None, lifespan="off"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))

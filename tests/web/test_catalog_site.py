@@ -8,7 +8,7 @@ import pytest
 from invented_catalog import TASKS, write_catalog
 from lxml import html
 
-from cuespan.catalog.catalog import Catalog
+from cuespan.catalog.reader import CatalogReader
 from cuespan.errors import InputError
 from cuespan.web.catalog.links import SiteLinks
 from cuespan.web.catalog.site import write_site
@@ -60,14 +60,14 @@ def test_a_site_needs_a_folder_of_its_own(cuespan, path):
     ):
         outcome = cuespan("catalog", "export", path, "--format", "site", *more)
         assert (outcome.status, cause in outcome.err) == (2, True)
-    assert len(Catalog(path)) == len(TASKS)
+    assert len(CatalogReader(path)) == len(TASKS)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="no file modes")
 def test_a_web_server_may_read_the_site(path, tmp_path):
     before = os.umask(0o022)
     try:
-        write_site(Catalog(path), tmp_path / "site")
+        write_site(CatalogReader(path), tmp_path / "site")
     finally:
         os.umask(before)
     assert {entry.stat().st_mode & 0o777 for entry in tmp_path.rglob("*")} == {0o755, 0o644}
@@ -83,7 +83,7 @@ def test_file_names_suit_every_system():
 
 
 def test_a_catalogue_that_changes_meanwhile_gives_no_site(tmp_path):
-    class Growing(Catalog):
+    class Growing(CatalogReader):
         def offline_index(self):
             index = super().offline_index()
             write_catalog(self.path, [replace(TASKS[1], year=2030)])
@@ -95,7 +95,7 @@ def test_a_catalogue_that_changes_meanwhile_gives_no_site(tmp_path):
 
 
 def test_an_empty_catalogue_gives_a_site_that_says_so(tmp_path):
-    write_site(Catalog(write_catalog(tmp_path / "empty.db", [])), tmp_path / "site")
+    write_site(CatalogReader(write_catalog(tmp_path / "empty.db", [])), tmp_path / "site")
     assert b"no cards yet" in (tmp_path / "site" / "index.html").read_bytes()
 
 

@@ -21,8 +21,8 @@ from cuespan.files.database import transaction
 from cuespan.files.paths import find_files
 from cuespan.papers.jobs import PaperJob, Record, run_job
 from cuespan.papers.paper import Paper
-from cuespan.tasks.cards.fields import make_card
-from cuespan.tasks.descriptions.extract import extract_task, load_model
+from cuespan.tasks.cards.extract import extract_card
+from cuespan.tasks.descriptions.extract import load_extractor
 from cuespan.tasks.descriptions.kinds import overview_lead
 
 _SECONDS_PER_COMMIT = 1.0
@@ -57,7 +57,7 @@ class Addition:
         self, files: Sequence[Path | InputError], settings: Settings
     ) -> Iterator[tuple[int, str | None]]:
         """For each paper, the number of its file and its error, if it has one."""
-        job = PaperJob(partial(_read, self._force), _failed, {}, partial(load_model, None))
+        job = PaperJob(partial(_read, self._force), _failed, {}, partial(load_extractor, None))
         with self._stack:
             if self._path.exists():
                 # Opened now, so that a file of another kind is refused before any work.
@@ -70,6 +70,16 @@ class Addition:
                     yield number, record.get("error")
             self._commit()
             if self.counts.total() > self.counts["failed"]:
+                self._renew()
+
+    def store(self, papers: Iterable[Paper]) -> None:
+        """``run`` for papers that are read already, in this process."""
+        with self._stack:
+            for paper in papers:
+                key = hashlib.sha256(paper.text.encode(errors="replace")).digest()
+                self.add(key, _read(self._force, paper))
+            self._commit()
+            if self.counts:
                 self._renew()
 
     def get(self, key: bytes) -> Record | None:
@@ -112,9 +122,8 @@ def _read(force: bool, paper: Paper) -> Record:
     if not force and overview_lead(paper) < _NEAR_MISS:
         return {"copy": None, "overview": None}
     paper = _storable(paper)
-    extraction = extract_task(paper, force=force)
-    card = make_card(paper, extraction)
-    overview = Overview.of(paper, card) if force or extraction.is_overview else None
+    card = extract_card(paper, force=force)
+    overview = Overview.of(paper, card) if force or card.extraction.is_overview else None
     return {"copy": Copy.of(paper, card), "overview": overview}
 
 

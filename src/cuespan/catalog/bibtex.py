@@ -7,7 +7,7 @@ from itertools import count
 from typing import TextIO
 from urllib.parse import quote
 
-from cuespan.catalog.catalog import Hit
+from cuespan.catalog.reader import Hit
 
 _ESCAPES = {
     **{sign: f"\\{sign}" for sign in "&%$#_"},

@@ -54,8 +54,9 @@ def command(
     table with timeline_id, post_id and label; one with user_id and label; or the records of 'papers
     extract'. With several, a paired test compares each with the first.
     """
-    from cuespan.submissions.score import Sampling, read_gold, score_files
-    from cuespan.submissions.score_tables import csv_columns, csv_records, result_tables
+    from cuespan.scoring.result import Sampling
+    from cuespan.scoring.tables import csv_columns, csv_records, result_tables
+    from cuespan.submissions.score import read_gold, score_files
 
     format_name = choose_format(format_name, output, _FORMATS)
     refuse_to_replace([gold, *predicted], output)
@@ -88,7 +89,7 @@ def _expanded(pattern: str) -> list[str]:
 
 
 def _check(gold: "Gold", paths: Sequence[str], format_name: str, output: Path | None) -> int:
-    from cuespan.submissions.score_tables import describe_counts
+    from cuespan.scoring.tables import describe_counts
 
     records, rows = [], []
     for path in paths:

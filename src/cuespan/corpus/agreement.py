@@ -12,6 +12,7 @@ from cuespan.corpus.ratings import Ratings
 from cuespan.corpus.ratings.joined import Item
 from cuespan.errors import CuespanError
 from cuespan.files.records import Record
+from cuespan.files.report_tables import tables_html
 from cuespan.scoring.agreement import (
     Kappa,
     Overlap,
@@ -24,6 +25,7 @@ from cuespan.scoring.agreement import (
 from cuespan.scoring.bootstrap import Interval
 
 MAX_LABELS_PER_ITEM = 100
+SHOWN = 10  # disagreements, in a notebook
 
 Pair = tuple[str, str]
 
@@ -44,7 +46,28 @@ class Agreement:
     timelines: Sequence[Record] = ()
     span_kappas: Mapping[str, Mapping[Pair, Kappa]] = field(default_factory=dict)
 
-    def record(self, top: int | None) -> dict[str, Any]:
+    @property
+    def alpha(self) -> float | None:
+        """Krippendorff's, ordinal where the labels have an order."""
+        return self.alphas.get("ordinal", self.alphas["nominal"])[0]
+
+    @property
+    def kappa(self) -> float | None:
+        """The mean of Cohen's over the pairs of annotators."""
+        return mean_kappa(self.kappas.values())
+
+    def records(self) -> Sequence[Record]:
+        return self.disagreements
+
+    def __repr__(self) -> str:
+        return f"Agreement(job={self.job!r}, alpha={self.alpha}, kappa={self.kappa})"
+
+    def _repr_html_(self) -> str:
+        from cuespan.corpus.agreement_tables import agreement_tables
+
+        return tables_html(agreement_tables(self, SHOWN))
+
+    def record(self, top: int | None = None) -> dict[str, Any]:
         return {
             "job": self.job,
             "items": self.items,

@@ -8,8 +8,8 @@ from typing import Any
 
 from cuespan.corpus.labelled import risk_counts
 from cuespan.errors import warn
+from cuespan.scoring.names import natural_order
 from cuespan.spans import runs
-from cuespan.submissions.names import natural_order
 from cuespan.timelines.timeline import MOMENT_LABELS, Timeline
 
 _PARTS = ("train", "dev", "test")

@@ -9,12 +9,14 @@ from cuespan.files.paths import find_files
 _OPENING_SIZE = 1 << 14
 
 
-def refuse_to_replace(inputs: Iterable[PathLike], output: PathLike | None) -> None:
-    if output is None or not Path(output).is_file():
-        return
-    files = (file for file in find_files(inputs) if isinstance(file, Path))
-    if any(_is_same(file, output) for file in _with_companions(files)):
-        raise _is_an_input(output)
+def refuse_to_replace(inputs: Sequence[PathLike], *outputs: PathLike | None) -> None:
+    named = [Path(output) for output in outputs if output is not None]
+    if len({output.resolve() for output in named}) < len(named):
+        raise OutputError(named[-1], "is named for two outputs", remedy="give each its own file")
+    for output in filter(Path.is_file, named):
+        files = (file for file in find_files(inputs) if isinstance(file, Path))
+        if any(_is_same(file, output) for file in _with_companions(files)):
+            raise _is_an_input(output)
 
 
 def keep_apart(inputs: Sequence[PathLike], output: Path | None) -> None:

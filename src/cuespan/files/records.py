@@ -27,6 +27,14 @@ def write_json(value: object, stream: TextIO) -> None:
     stream.write(json.dumps(value, ensure_ascii=False, allow_nan=False, indent=2) + "\n")
 
 
+def write_rows(records: Sequence[Record], format_name: str, stream: TextIO) -> None:
+    """Flat records with the same fields, as "csv", "jsonl" or "json"."""
+    if format_name == "csv":
+        write_csv(records, list(records[0]), stream)
+    else:
+        (write_jsonl if format_name == "jsonl" else write_json)(records, stream)
+
+
 def write_csv(
     records: Iterable[Record], columns: Sequence[str], stream: TextIO, *, tabs: bool = False
 ) -> None:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from html import escape
+from itertools import chain, repeat
 from typing import TextIO
 
 FORMATS = ("text", "markdown", "latex")
@@ -92,13 +94,13 @@ def markdown_text(text: str) -> str:
 def latex_text(text: str) -> str:
     """A character that would stop pdfLaTeX loses its accent, or is given by its code point."""
 
-    def escape(character: str) -> str:
+    def escaped(character: str) -> str:
         if character in _LATEX or character.isascii() or character in _LATEX_LETTERS:
             return _LATEX.get(character, character)
         base = unicodedata.normalize("NFD", character)[0]
         return base if base.isascii() and base.isalpha() else f"(U+{ord(character):04X})"
 
-    return "".join(map(escape, unicodedata.normalize("NFC", cell_text(text))))
+    return "".join(map(escaped, unicodedata.normalize("NFC", cell_text(text))))
 
 
 def _width(text: str) -> int:
@@ -204,3 +206,34 @@ def _latex(table: ReportTable) -> Iterator[str]:
         breakable = latex_text(caption).replace(_LATEX["|"], _LATEX["|"] + r"\allowbreak{}")
         yield rf"\caption{{{breakable}.}}"
     yield r"\end{table*}"
+
+
+def tables_html(tables: Iterable[ReportTable]) -> str:
+    """For a notebook, which brings its own style. The classes keep it from reading $ as maths."""
+
+    def row(cells: Iterable[Cell], tag: str, names: int) -> str:
+        sides = chain(["left"] * names, repeat("right"))
+        return "<tr>{}</tr>".format(
+            "".join(
+                f'<{tag} style="text-align:{side}">{escape(cell_text(cell))}</{tag}>'
+                for cell, side in zip(cells, sides, strict=False)
+            )
+        )
+
+    def across(title: str, count: int, side: str) -> str:
+        return f'<th colspan="{count}" style="text-align:{side}">{escape(cell_text(title))}</th>'
+
+    parts = ['<div class="tex2jax_ignore mathjax_ignore">']
+    for table in tables:
+        above = "".join(across(title, count, "center") for title, count in table.groups)
+        parts += [f"<h4>{escape(cell_text(table.title))}</h4>"] * bool(table.title)
+        parts += ["<table><thead>", f"<tr>{above}</tr>" * bool(above)]
+        parts += [row(table.header, "th", table.names), "</thead><tbody>"]
+        parts += [
+            f"<tr>{across(cells, len(table.header), 'left')}</tr>"
+            if isinstance(cells, str)
+            else row(cells, "td", table.names)
+            for cells in table.rows
+        ]
+        parts += ["</tbody></table>", *(f"<p><small>{escape(n)}</small></p>" for n in table.notes)]
+    return "\n".join([*parts, "</div>"])

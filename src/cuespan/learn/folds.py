@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from cuespan.errors import CuespanError
 
@@ -34,3 +34,15 @@ def grouped_folds(
             [index for index, name in enumerate(groups) if fold_of[name] != fold],
             [index for index, name in enumerate(groups) if fold_of[name] == fold],
         )
+
+
+def stratified_folds(
+    classes: Iterable[int], folds: int, seed: int
+) -> Iterator[tuple[list[int], list[int]]]:
+    """Train and test places per fold. Each class is dealt out evenly, however small it is."""
+    known = list(classes)
+    order = random.Random(seed).sample(range(len(known)), len(known))
+    order.sort(key=known.__getitem__)
+    for fold in range(min(folds, len(order))):
+        test = set(order[fold::folds])
+        yield sorted(set(order) - test), sorted(test)

@@ -25,6 +25,7 @@ SHIPPED = Path(__file__).parent.parent / "models"
 _CHECKSUM = "checksum"
 
 Arrays = dict[str, NDArray[Any]]
+Contents = tuple[Mapping[str, bytes | Arrays], Mapping[str, Any]]  # files and settings
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -57,8 +58,8 @@ class ModelFolder:
         return safetensors.numpy.load(self.read(name))
 
 
-def open_model(path: PathLike, kind: str) -> ModelFolder:
-    """Open a model folder that must be of ``kind``, such as "papers", "mood" or "encoder"."""
+def open_model(path: PathLike, kind: str | None) -> ModelFolder:
+    """Open a model folder, of ``kind`` if that is given, such as "papers", "mood" or "encoder"."""
     folder = Path(path)
     with os_errors_as(ModelError, folder):
         if not folder.exists():
@@ -80,7 +81,7 @@ def open_model(path: PathLike, kind: str) -> ModelFolder:
         raise ModelError(folder / MANIFEST, f"is damaged ({error})") from error
     if fields.get(_CHECKSUM) != _checksum(fields):
         raise _wrong_checksum(folder / MANIFEST)
-    if manifest.kind != kind:
+    if kind not in (None, manifest.kind):
         raise ModelError(folder, f"holds a model of kind '{manifest.kind}', not '{kind}'")
     return ModelFolder(folder, manifest)
 

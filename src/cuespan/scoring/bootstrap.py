@@ -1,6 +1,7 @@
 """Intervals and paired tests for any metric that is a function of summed per-unit statistics."""
 
 from collections.abc import Callable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ Key = tuple[str, ...]
 RESAMPLES = 1000
 _CELLS_AT_ONCE = 4_000_000
 _ROUNDING = 1e-12
+_FEW = 2
 
 
 class Interval(NamedTuple):
@@ -60,6 +62,18 @@ def intervals(
     """The 95% percentile interval of each score, over the resamples in which it is defined."""
     keys, scores = _scores(metric, resampled_totals(statistics, resamples, seed))
     return dict(zip(keys, _percentiles(scores), strict=True))
+
+
+def resting_on_few(metric: Metric, statistics: Floats) -> frozenset[Key]:
+    """The scores that are undefined but for counts to which only one or two units add.
+
+    Each resample that defines such a score repeats those units, so its interval says nothing.
+    """
+    totals = statistics.sum(axis=0)
+    common = np.where(np.count_nonzero(statistics, axis=0) > _FEW, totals, 0)
+    keys, scores = _scores(metric, np.array([totals, common]))
+    is_defined, stays_defined = ~np.isnan(scores.T)
+    return frozenset(compress(keys, is_defined & ~(stays_defined & (len(statistics) > _FEW))))
 
 
 def compare(

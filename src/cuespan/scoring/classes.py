@@ -31,9 +31,8 @@ class Classes(Metric):
     An average counts an undefined value as 0, and leaves out a class that neither side has.
     """
 
-    headline = ("risk", MACRO, "f1")
-
-    def __init__(self, labels: Sequence[str]) -> None:
+    def __init__(self, labels: Sequence[str], family: str = "risk") -> None:
+        self.headline = (family, MACRO, "f1")
         self.labels = tuple(labels)
         self._starts = {label: 3 * index for index, label in enumerate(self.labels)}
 
@@ -53,7 +52,7 @@ class Classes(Metric):
         block[MACRO] = _average(classes, [1 * found.f1.defined for found in classes])
         block["weighted"] = _average(classes, totals[2::3])
         block["micro"] = counted_rates(*(sum(totals[start::3]) for start in range(3)))
-        return keyed(("risk",), block)
+        return keyed(self.headline[:1], block)
 
 
 def _average(classes: Sequence[Rates], weights: Sequence[Any]) -> Rates:

@@ -4,15 +4,15 @@ from collections.abc import Collection, Sequence
 
 from cuespan.errors import CuespanError, InputError
 from cuespan.scoring.classes import AVERAGES
-from cuespan.scoring.metric import MACRO
+from cuespan.scoring.judgement import MAX_LABELS
 from cuespan.scoring.moments import LABELS
 from cuespan.scoring.moments_2026 import BOTH
 from cuespan.submissions.key import MOMENTS, RISK, AnswerKey, Entry
-from cuespan.submissions.names import natural_order
-from cuespan.submissions.settings import MAX_LABELS, Settings
+from cuespan.submissions.settings import Settings
+from cuespan.timelines.label_sets import chosen_labels, one_spelling, scored_labels
 from cuespan.timelines.labels import order_risk_levels
-from cuespan.timelines.spellings import RISK_SCALES, label_key, merged_risk_level, risk_level
-from cuespan.timelines.timeline import ESCALATION, SWITCH, Timeline
+from cuespan.timelines.spellings import RISK_SCALES, merged_risk_level, risk_level
+from cuespan.timelines.timeline import Timeline
 
 CSSRS_LEVELS = RISK_SCALES[1]
 _CLPSYCH_LEVELS = ("no", "low", "moderate", "severe")
@@ -37,7 +37,7 @@ def moments_key(
     if not entries:
         raise InputError(source, "has no posts, so predictions for posts cannot be scored")
     present = {label for entry in entries for label in entry.labels}
-    spelled = _one_spelling(present)
+    spelled = one_spelling(present)
     if set(spelled.values()) != present:
         entries = [e._replace(labels=[spelled[label] for label in e.labels]) for e in entries]
         present = set(spelled.values())
@@ -50,19 +50,10 @@ def moments_key(
         remedy = "label them" + part_hint(timelines)
         raise InputError(source, f"posts with no label: {count:,}, first {name}", remedy=remedy)
     present -= {"", BOTH} if is_2026 else {""}
-    labels = _chosen_labels(present, settings.labels, source, {MACRO})
-    if set(labels) <= set(LABELS) and not settings.labels:
-        labels = list(LABELS)
+    labels = scored_labels(present, settings.labels, source)
     if is_2026 and set(labels) != set(LABELS):
         raise InputError(source, "the 2026 edition scores Switch and Escalation, not other labels")
     return AnswerKey(MOMENTS, labels, entries, settings.edition, sorted(set(settings.windows)))
-
-
-def _one_spelling(labels: Collection[str]) -> dict[str, str]:
-    """Each file of a folder settles its own: ``Up`` and ``up``, or ``0`` and ``O``."""
-    usual = LABELS if {SWITCH, ESCALATION} & set(labels) else ()
-    names = {label_key(label): label for label in (*sorted(labels, reverse=True), *usual)}
-    return {label: names[label_key(label)] for label in labels}
 
 
 def user_labels(timelines: Sequence[Timeline]) -> dict[str, str]:
@@ -77,7 +68,7 @@ def user_labels(timelines: Sequence[Timeline]) -> dict[str, str]:
         found.setdefault(timeline.user_id, set()).update(filter(None, own))
     if by_level:
         return {user: _worst(levels) for user, levels in found.items()}
-    spelled = _one_spelling(set().union(*found.values()))
+    spelled = one_spelling(set().union(*found.values()))
     found = {user: {spelled[label] for label in labels} for user, labels in found.items()}
     present = set(spelled.values())
     if any(len(labels) > 1 for labels in found.values()) or (present and present <= set(LABELS)):
@@ -104,10 +95,10 @@ def risk_key(
     levels = _level_labels(given, merge=settings.levels != "original")
     if levels and settings.labels:
         named = [levels[risk_level(name) or ""] for name in settings.labels]
-        labels = _chosen_labels({levels[level] for level in present}, named, source, AVERAGES)
+        labels = chosen_labels({levels[level] for level in present}, named, source, AVERAGES)
         levels = {level: label for level, label in levels.items() if label in labels}
     else:
-        labels = list(dict.fromkeys(levels.values())) or _chosen_labels(
+        labels = list(dict.fromkeys(levels.values())) or chosen_labels(
             present, settings.labels, source, AVERAGES
         )
     entries = [
@@ -138,24 +129,6 @@ def _level_labels(names: Collection[str], *, merge: bool) -> dict[str, str]:
             return {}
     labels = {level: merged_risk_level(level) if merge else level for level in scale}
     return labels | {label: label for label in labels.values()}
-
-
-def _chosen_labels(
-    present: Collection[str], named: Sequence[str], source: str, reserved: Collection[str]
-) -> list[str]:
-    """The labels that the user has named, in the gold's spelling, or else the gold's own."""
-    spelled = {label_key(label): label for label in (*LABELS, *present)}
-    labels = list(dict.fromkeys(spelled.get(label_key(name), name) for name in named))
-    if labels and not set(present) <= set(labels):
-        raise InputError(source, "has labels that --labels does not name")
-    labels = labels or sorted(present, key=natural_order)
-    if len(labels) > MAX_LABELS:
-        raise InputError(source, f"has more than the limit of {MAX_LABELS} labels")
-    if taken := set(labels) & set(reserved):
-        raise InputError(
-            source, f"'{min(taken)}' is the name of an average", remedy="rename the label"
-        )
-    return labels
 
 
 def part_hint(timelines: Sequence[Timeline]) -> str:

@@ -14,10 +14,10 @@ from cuespan import __version__
 from cuespan.files.archive import zipped
 from cuespan.files.report_tables import markdown_text
 from cuespan.scoring.metric import MACRO
+from cuespan.scoring.tables import describe_counts, family_title
 from cuespan.submissions.key import RISK, AnswerKey
 from cuespan.submissions.predictions import HEADERS
 from cuespan.submissions.program import REFERENCE, score_name
-from cuespan.submissions.score_tables import describe_counts, family_title
 from cuespan.submissions.timeline_gold import counts
 from cuespan.timelines.spellings import merged_risk_level
 

@@ -11,9 +11,9 @@ from typing import Any
 from cuespan.errors import InputError, os_errors_as
 from cuespan.files.paths import find_files
 from cuespan.scoring.metric import MACRO, nested
+from cuespan.scoring.names import natural_order
+from cuespan.scoring.result import Key, result_of
 from cuespan.submissions.key import MOMENTS, RISK
-from cuespan.submissions.names import natural_order
-from cuespan.submissions.score import Key, result_of
 from cuespan.submissions.settings import Gold
 
 BASELINES, TEAMS, WITH_TASK_A, OTHER_ENCLAVE = "baselines", "teams", "uses_task_a", "enclave"

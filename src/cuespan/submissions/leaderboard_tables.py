@@ -7,6 +7,8 @@ from typing import NamedTuple
 from cuespan.files.report_tables import Cell, Marked, ReportTable
 from cuespan.scoring.classes import AVERAGES
 from cuespan.scoring.metric import MACRO
+from cuespan.scoring.result import Key
+from cuespan.scoring.tables import MEASURE_NAMES, family_title
 from cuespan.submissions.leaderboard import (
     BASELINES,
     OTHER_ENCLAVE,
@@ -16,8 +18,6 @@ from cuespan.submissions.leaderboard import (
     Ranking,
     Run,
 )
-from cuespan.submissions.score import Key
-from cuespan.submissions.score_tables import MEASURE_NAMES, family_title
 
 _TITLES = {
     "post": "Task A: post level",

@@ -7,12 +7,15 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from cuespan.errors import CuespanError, PathLike, warn
+from cuespan.files.report_tables import tables_html
+from cuespan.files.tables import Frame, Tabular, listed
 from cuespan.scoring.metric import MEASURES, nested
 from cuespan.scoring.moments import WINDOWS
 from cuespan.scoring.moments_2026 import BOTH
+from cuespan.scoring.result import Result, Sampling, result_of, warn_of_few_units
+from cuespan.scoring.tables import result_tables
 from cuespan.submissions.key import MOMENTS
 from cuespan.submissions.predictions import timeline_rows
-from cuespan.submissions.score import Sampling, result_of, warn_of_few_units
 from cuespan.submissions.settings import Settings
 from cuespan.submissions.timeline_gold import TimelineGold
 from cuespan.timelines.labels import label_key, settle_labels
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from cuespan.tasks.moments.detect import TimelineMood
 
 Labels = Iterable[str | int] | Iterable[Iterable[str | int]]
+Given = PathLike | Tabular | Timeline | Iterable[Timeline] | Labels
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,6 +37,7 @@ class Score:
     f1: float | None
     # With ``confidence``: the 95% interval of each of the three, by its name.
     intervals: Mapping[str, tuple[float, float] | None] = field(default_factory=dict, hash=False)
+    few_units: frozenset[str] = frozenset()  # those whose interval rests on one or two users
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,41 +54,59 @@ class MomentScores:
     timeline: Mapping[str, Score] = field(hash=False)
     combined: float | None
     confusion: Mapping[str, Mapping[str, int]] = field(hash=False)  # by gold, then by prediction
+    _result: Result | None = field(default=None, repr=False, compare=False)
+
+    def records(self) -> list[dict[str, Any]]:
+        """What ``score`` writes."""
+        return [self._result.record()] if self._result else []
+
+    def _repr_html_(self) -> str | None:
+        return tables_html(result_tables([self._result])) if self._result else None
 
 
 def score_moments(
-    gold: PathLike | Timeline | Iterable[Timeline] | Labels,
-    predicted: "PathLike | Timeline | TimelineMood | Iterable[Timeline | TimelineMood] | Labels",
+    gold: Given,
+    predicted: "Given | TimelineMood | Iterable[TimelineMood]",
     *,
     windows: Iterable[int] = WINDOWS,
     edition: int = 2022,
     labels: Sequence[str] = (),
     confidence: bool = False,
     seed: int = 0,
+    columns: Mapping[str, str] | None = None,
+    predicted_columns: Mapping[str, str] | None = None,
+    day_first: bool | None = None,
 ) -> MomentScores:
     """Score labels of posts as the CLPsych organisers do, and as ``cuespan score`` does.
 
-    Each side is a path, timelines (for ``predicted``, also the results of ``detect_moments``), a
-    list of labels for each timeline, or one timeline's labels. Paths and timelines are matched by
-    id, and plain labels by position. ``labels`` is the label set, if the gold lacks some.
+    Each side is a path, a frame, a list of dicts, timelines (for ``predicted``, also the results of
+    ``detect_moments``), or a list of labels for each timeline. Plain labels are matched by
+    position, and all else by id. ``labels`` is the label set, if the gold lacks some.
 
     Raises ``CuespanError`` if a prediction is missing, surplus, doubled or unknown.
     """
     if isinstance(labels, str):
         raise TypeError("give labels as a list, such as ['O', 'IS']")
     windows, labels = tuple(map(operator.index, windows)), [str(label) for label in labels]
-    settings = Settings(task=MOMENTS, edition=str(edition), windows=windows, labels=labels)
-    if isinstance(gold, str | os.PathLike):
-        reference = TimelineGold.read(gold, settings)
+    settings = Settings(
+        task=MOMENTS,
+        edition=str(edition),
+        windows=windows,
+        labels=labels,
+        columns=columns or {},
+        predicted_columns=predicted_columns or {},
+        day_first=day_first,
+    )
+    given, said = _listed(gold, "gold"), _listed(predicted, "predicted")
+    if _is_table(gold, given):
+        reference = TimelineGold.read(given[0], settings)
     else:
-        given = _listed(gold)
         reference = TimelineGold(
             given if _are_timelines(given) else _numbered(given, labels), "gold", settings
         )
-    if isinstance(predicted, str | os.PathLike):
-        judgement = reference.judge(predicted)
+    if _is_table(predicted, said):
+        judgement = reference.judge(said[0])
     else:
-        said = _listed(predicted)
         if not _are_timelines(said):
             said = _by_position(_sequences(said), reference.timelines)
         rows = timeline_rows(timeline for timeline in said if timeline.posts)
@@ -98,6 +121,7 @@ def score_moments(
             label: Score(
                 **values,
                 intervals={m: intervals[*family, label, m] for m in MEASURES} if intervals else {},
+                few_units=frozenset(m for m in MEASURES if (*family, label, m) in result.few_units),
             )
             for label, values in found.items()
         }
@@ -110,14 +134,34 @@ def score_moments(
         timeline=block(scores.get("timeline", {}), "timeline"),
         combined=result.scores.get(("combined", "macro", "f1")),
         confusion=judgement.confusion,
+        _result=result,
     )
 
 
-def _listed(given: Any) -> list[Any]:
+def _listed(given: Any, name: str) -> list[Any]:
+    return listed(_ordered(given), name)
+
+
+def _labels(given: Any) -> list[Any]:
+    if hasattr(given, "columns"):
+        raise TypeError("give one frame, not a list of them")
+    return list(_ordered(given))
+
+
+def _ordered(given: Any) -> Any:
     # These would yield their keys, or their labels in no order, and be scored on those.
-    if isinstance(given, Mapping | Set) or hasattr(given, "columns"):
+    if isinstance(given, Mapping | Set):
         raise TypeError(f"give labels in lists, not in a {type(given).__name__}")
-    return [given] if hasattr(given, "posts") else list(given)
+    return given
+
+
+def _is_table(given: Any, items: Sequence[Any]) -> bool:
+    """A list of strings is labels, not paths."""
+    return isinstance(given, str | os.PathLike) or any(isinstance(one, Frame) for one in items[:1])
+
+
+def _is_list(item: Any) -> bool:
+    return isinstance(item, Iterable) and not isinstance(item, str)
 
 
 def _are_timelines(items: Sequence[Any]) -> bool:
@@ -125,10 +169,10 @@ def _are_timelines(items: Sequence[Any]) -> bool:
 
 
 def _sequences(items: Sequence[Any]) -> list[list[str]]:
-    is_nested = [isinstance(item, Iterable) and not isinstance(item, str) for item in items]
+    is_nested = list(map(_is_list, items))
     if any(is_nested) and not all(is_nested):
         raise TypeError("give one list of labels, or a list of labels for each timeline")
-    sequences = map(_listed, items) if any(is_nested) else [items]
+    sequences = map(_labels, items) if any(is_nested) else [items]
     return [["" if label is None else str(label) for label in labels] for labels in sequences]
 
 
@@ -139,6 +183,11 @@ def _post(post_id: str, label: str | None) -> Post:
 
 def _numbered(items: Sequence[Any], named: Sequence[str]) -> list[Timeline]:
     sequences = _sequences(items)
+    if items and not _is_list(items[0]):
+        warn(
+            "gold: a flat list of labels is scored as one timeline, so windows and coverage run "
+            "across people; give a list for each timeline, or [labels] if it is one"
+        )
     single = [cell for cells in sequences for cell in cells if cell.upper() != BOTH]
     known = settle_labels(single)
     strays = set(map(label_key, set(single) - known.keys())) - set(map(label_key, named))

@@ -14,12 +14,12 @@ from cuespan.files.tables import Schema, read_table, sniff
 from cuespan.papers.corpus import read_marked
 from cuespan.papers.document import Document, Example
 from cuespan.papers.readers.raw import file_id
-from cuespan.scoring.sentences import Picked, Sentences
+from cuespan.scoring.judgement import Judgement, sign
+from cuespan.scoring.sentences import Picked, Sentences, sentence_confusion, token_f1
 from cuespan.spans import Span
 from cuespan.submissions.key import SPANS, describe_faults
 from cuespan.submissions.predictions import naming_the_right_option
-from cuespan.submissions.settings import Judgement, Settings, sign
-from cuespan.tasks.descriptions.measures import token_f1
+from cuespan.submissions.settings import Settings
 
 MAX_SPAN_CHARACTERS = 20_000
 
@@ -81,17 +81,13 @@ class PaperGold:
             warn(f"{os.fspath(path)}: papers that failed count as having no span: {failed:,}")
         if lost:
             warn(f"{os.fspath(path)}: spans not in the gold text count as wrong: {lost:,}")
-        hits, given, wanted = (int(sum(row[at] for row in statistics)) for at in range(3))
         total = sum(len(paper.labels) for paper in self._papers.values())
         return Judgement(
             task=SPANS,
             signature=sign(SPANS, self._marked),
             metric=metric,
             statistics=statistics,
-            confusion={
-                "task": {"task": hits, "other": wanted - hits},
-                "other": {"task": given - hits, "other": total + lost - given - wanted + hits},
-            },
+            confusion=sentence_confusion(statistics, total + lost),
             counts={"papers": len(self._papers), "sentences": total},
         )
 

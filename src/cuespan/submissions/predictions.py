@@ -1,6 +1,5 @@
 """Reading a submission's rows from any table."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cuespan.errors import CuespanError, InputError, PathLike, warn
 from cuespan.files.paths import find_files
-from cuespan.files.tables import Schema, Table, clean_ids, read_table
+from cuespan.files.tables import Frame, Schema, Table, clean_ids, read_table
 from cuespan.files.tables.header import name_key
 from cuespan.scoring.moments_2026 import BOTH
 from cuespan.submissions.key import Rows
@@ -59,7 +58,7 @@ def read_rows(path: PathLike, settings: Settings, *, warn_of_text: bool = False)
         for name, header in settings.predicted_columns.items()
     }
     with naming_the_right_option():
-        if Path(path).is_dir():
+        if not isinstance(path, Frame) and Path(path).is_dir():
             label = _prediction_header(_tables_in(path, columns), columns)
             return _as_timelines(path, settings, label)
         table = read_table(path, _SCHEMA, columns)
@@ -106,7 +105,7 @@ def _as_timelines(path: PathLike, settings: Settings, label: str | None) -> Rows
     columns = {name: at for name, at in settings.predicted_columns.items() if name in SYNONYMS}
     columns |= {"label": label} if label else {}
     timelines, errors = collect_timelines(
-        [os.fspath(path)], columns=columns, day_first=settings.day_first, need_text=False
+        [path], columns=columns, day_first=settings.day_first, need_text=False
     )
     if errors:
         raise errors[0]

@@ -2,21 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from hashlib import sha256
 from typing import Protocol
 
-import msgspec
-
-from cuespan import __version__
 from cuespan.errors import CuespanError, PathLike
-from cuespan.scoring.metric import Metric
+from cuespan.scoring.judgement import Judgement
 from cuespan.scoring.moments import WINDOWS
 from cuespan.submissions.key import EDITIONS
 
 MAX_WINDOWS = 100
-MAX_LABELS = 100
-
-Confusion = dict[str, dict[str, int]]  # by gold label, then by predicted label
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,18 +31,6 @@ class Settings:
             raise CuespanError(f"give 1 to {MAX_WINDOWS} windows, each of 0 posts or more")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Judgement:
-    """A submission held against the gold."""
-
-    task: str
-    signature: str
-    metric: Metric
-    statistics: Sequence[Sequence[float]]  # a row for each user or paper
-    confusion: Confusion
-    counts: Mapping[str, int]  # the first is of the rows of statistics
-
-
 class Gold(Protocol):
     def require_labels(self) -> None:
         """Refuse gold against which nothing can be scored."""
@@ -58,14 +39,3 @@ class Gold(Protocol):
 
     def check(self, path: PathLike) -> tuple[str, Mapping[str, int]]:
         """The task and the size of a valid submission. The gold need have no labels."""
-
-
-def sign(task: str, answers: object, **settings: str | Sequence[object]) -> str:
-    """Equal signatures mean comparable scores. ``answers`` is the gold, in a fixed order."""
-    shown = {
-        name: value if isinstance(value, str) else ",".join(map(str, value))
-        for name, value in settings.items()
-    }
-    fingerprint = sha256(msgspec.json.encode(answers)).hexdigest()[:12]
-    parts = {"cuespan": __version__, "task": task, **shown, "gold": fingerprint}
-    return "|".join(f"{name}:{value}" for name, value in parts.items())

@@ -1,21 +1,21 @@
 """Gold timelines, against which labels of posts and risk levels of users are scored."""
 
 import os
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from cuespan.errors import InputError, PathLike, warn
+from cuespan.scoring.judgement import Judgement, Labelled, judge_labels
 from cuespan.scoring.moments_2026 import BOTH, EVENTS
 from cuespan.submissions import answers
 from cuespan.submissions.key import MOMENTS, RISK, AnswerKey, RefusedError, Rows, uses_flags
 from cuespan.submissions.numbered_posts import numbered_posts, require_same_posts
 from cuespan.submissions.predictions import HEADERS, read_rows
 from cuespan.submissions.program import read_submission
-from cuespan.submissions.settings import Confusion, Judgement, Settings, sign
+from cuespan.submissions.settings import Settings
 from cuespan.timelines.readers import collect_timelines
 from cuespan.timelines.spellings import risk_level
 from cuespan.timelines.timeline import Timeline
@@ -92,14 +92,7 @@ class TimelineGold:
         key, predicted = self._align(rows, source, labelled=True)
         if key.task == MOMENTS and not key.is_2026 and uses_flags(rows):
             warn(f"{source}: is laid out as in 2026 but scored as in 2022; see --edition")
-        return Judgement(
-            task=key.task,
-            signature=signature(key),
-            metric=key.metric(),
-            statistics=key.statistics(predicted),
-            confusion=_confusion(key, predicted),
-            counts=counts(key),
-        )
+        return _judged(key, predicted)
 
     def check(self, path: PathLike) -> tuple[str, Mapping[str, int]]:
         rows = read_rows(path, self.settings, warn_of_text=True)
@@ -175,24 +168,22 @@ def _codabench_agrees(path: Path, key: AnswerKey, predicted: Sequence[Sequence[s
         return False
 
 
-def signature(key: AnswerKey) -> str:
-    gold = sorted((entry.timeline_id, entry.post_ids, entry.labels) for entry in key.entries)
-    if key.task == RISK:
-        return sign(RISK, gold, labels=key.labels)
+def _judged(key: AnswerKey, predicted: Iterable[Sequence[str]]) -> Judgement:
+    settings: dict[str, str | Sequence[object]] = {"labels": key.labels}
     if key.is_2026:
-        return sign(MOMENTS, gold, edition=key.edition, labels=list(EVENTS))
-    return sign(MOMENTS, gold, edition=key.edition, windows=key.windows, labels=key.labels)
+        settings = {"edition": key.edition, "labels": list(EVENTS)}
+    elif key.task == MOMENTS:
+        settings = {"edition": key.edition, "windows": key.windows, **settings}
+    sequences = (Labelled(*each, said) for each, said in zip(key.entries, predicted, strict=True))
+    classes = [*key.labels, *[BOTH] * key.is_2026]
+    return judge_labels(key.task, key.metric(), sequences, classes, counts(key), **settings)
+
+
+def signature(key: AnswerKey) -> str:
+    return _judged(key, (entry.labels for entry in key.entries)).signature
 
 
 def counts(key: AnswerKey) -> dict[str, int]:
     users = {"users": len({entry.user_id for entry in key.entries})}
     posts = sum(len(entry.post_ids) for entry in key.entries)
     return users if key.task == RISK else users | {"timelines": len(key.entries), "posts": posts}
-
-
-def _confusion(key: AnswerKey, predicted: Sequence[Sequence[str]]) -> Confusion:
-    pairs: Counter[tuple[str, str]] = Counter()
-    for entry, labels in zip(key.entries, predicted, strict=True):
-        pairs.update(zip(entry.labels, labels, strict=True))
-    names = [*key.labels, *[BOTH] * key.is_2026]
-    return {true: {said: pairs[true, said] for said in names} for true in names}

@@ -1,7 +1,9 @@
 """A timeline is one person's posts in time order."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Any
 
 from cuespan.timelines import spellings
 
@@ -17,6 +19,8 @@ class Post:
     label: str | None = None
     subreddit: str | None = None
     also_escalation: bool = False  # From 2026 a post can be both; its label is then IS.
+    speaker: str | None = None  # in a dialogue
+    fold: str | None = None  # where the data brings its own cross-validation folds
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,3 +31,36 @@ class Timeline:
     risk_level: str | None = None  # No risk counts as low; C-SSRS is mapped to three levels.
     original_risk_level: str | None = None  # the file's own level, before that merging
     part: str | None = None  # "train", "dev" or "test", where the data is split
+    quality: str | None = None  # "good" or "bad", for a system that learns to filter timelines
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each post, text included, which ``read_timelines`` reads back."""
+        return [
+            {
+                "user_id": self.user_id,
+                "timeline_id": self.id,
+                "post_id": post.id,
+                "post_index": index,
+                "timestamp": post.timestamp and post.timestamp.isoformat(),
+                "text": post.text,
+                "label": post.label,
+                "subreddit": post.subreddit,
+                "speaker": post.speaker,
+                "risk_level": self.original_risk_level or self.risk_level,
+                "part": self.part,
+                "fold": post.fold,
+            }
+            for index, post in enumerate(self.posts)
+        ]
+
+
+def with_labels(timeline: Timeline, labels: Iterable[str | None] | None = None) -> Timeline:
+    """The timeline with these labels on its posts, or none, and with no other answer left on it."""
+    given = [None] * len(timeline.posts) if labels is None else labels
+    posts = (
+        replace(post, label=label, also_escalation=False)
+        for post, label in zip(timeline.posts, given, strict=True)
+    )
+    return replace(
+        timeline, posts=tuple(posts), risk_level=None, original_risk_level=None, quality=None
+    )

@@ -1,7 +1,7 @@
 """The statistics of a tagged corpus as one self-contained page."""
 
 from cuespan.papers.statistics import CorpusStatistics
-from cuespan.tasks.descriptions.tables import summary_tables
+from cuespan.papers.statistics_tables import summary_tables
 from cuespan.web.pages import render
 
 

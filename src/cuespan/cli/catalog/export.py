@@ -17,20 +17,20 @@ def command(path: Path, format_name: str | None, output: Path | None) -> None:
 
     '-o DIR' writes a static web site, which also works straight from the folder.
     """
-    from cuespan.catalog.catalog import Catalog
+    from cuespan.catalog.reader import CatalogReader
     from cuespan.cli.catalog.print import write_hits
 
     if format_name is None and output is not None and _names_a_folder(output):
         format_name = "site"
     format_name = choose_format(format_name, output, _FORMATS)
     if format_name != "site":
-        write_hits(Catalog(path).search(limit=None).hits, format_name, output)
+        write_hits(CatalogReader(path).search(limit=None).hits, format_name, output)
     elif output is None:
         raise click.UsageError("a site is a folder; name it with -o DIR")
     else:
         from cuespan.web.catalog.site import write_site
 
-        write_site(Catalog(path), output)
+        write_site(CatalogReader(path), output)
         report("note", f"open {output / 'index.html'} in a browser")
 
 

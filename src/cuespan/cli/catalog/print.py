@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TextIO
 
 from cuespan.catalog.bibtex import write_bibtex
-from cuespan.catalog.catalog import Hit
+from cuespan.catalog.reader import Hit
 from cuespan.cli.output import open_output, printable
 from cuespan.cli.papers.print import CARD_COLUMNS, wrapped
 from cuespan.errors import OutputError
@@ -19,7 +19,7 @@ def write_hits(
 ) -> None:
     if output is not None and is_database(output):
         raise OutputError(output, "is a database, and would be lost", remedy="name another file")
-    records = (hit.card.record() | ({"score": hit.score} if scored else {}) for hit in hits)
+    records = ((hit if scored else hit.card).record() for hit in hits)
     with open_output(output, format_name) as stream:
         match format_name:
             case "jsonl":

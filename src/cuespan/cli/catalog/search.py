@@ -57,12 +57,12 @@ def command(
     With no QUERY, the newest come first. A task must pass every filter; a filter that is given
     twice takes either value.
     """
-    from cuespan.catalog.catalog import Catalog
     from cuespan.catalog.filters import Filters
+    from cuespan.catalog.reader import CatalogReader
     from cuespan.cli.catalog.print import write_hits
 
     format_name = choose_format(format_name, output, _FORMATS)
-    filters, catalog = Filters.of(**typed), Catalog(path)
+    filters, catalog = Filters.of(**typed), CatalogReader(path)
     results = catalog.search(" ".join(words), filters, like=like, limit=top)
     write_hits(results.hits, format_name, output, scored=True)
     for advice in catalog.unknown_values(filters):

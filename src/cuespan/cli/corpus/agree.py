@@ -39,19 +39,12 @@ def command(
     FILE is an annotation database, a label table for each annotator, or a folder of <TASK>-tagged
     texts for each. The formats csv and jsonl hold only the disagreements, the worst first.
     """
-    from cuespan.corpus.agreement import measure_agreement
+    from cuespan.api.agreement import agreement as measured
     from cuespan.corpus.agreement_tables import agreement_tables, disagreement_sheet
-    from cuespan.corpus.ratings import Ratings, read_ratings
 
     format_name = choose_format(format_name, output, _FORMATS)
     keep_apart(paths, output)
-    ratings = read_ratings(paths, job=job, scale=scale, columns=columns)
-    if isinstance(ratings, Ratings):
-        agreement = measure_agreement(ratings)
-    else:
-        from cuespan.corpus.span_agreement import measure_span_agreement
-
-        agreement = measure_span_agreement(ratings)
+    agreement = measured(paths, job=job, scale=scale, columns=columns)
     shown = _TOP if top is None else top
     with open_output(output, format_name) as stream:
         if format_name == "jsonl":

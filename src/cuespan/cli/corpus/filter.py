@@ -17,6 +17,7 @@ from cuespan.cli.output import open_output, report
 from cuespan.cli.timeline_options import parse_columns
 from cuespan.files.records import write_json
 from cuespan.files.report_tables import write_tables
+from cuespan.learn.schedule import Schedule, Training
 
 
 @click.group("filter")
@@ -53,17 +54,17 @@ def train(
     RATINGS is an annotation database, or tables of timeline_id and label. The mental-health
     subreddits are those of --subreddits, or else those that chose the --corpus.
     """
-    from cuespan.corpus.filter_training import train_filter
+    from cuespan.corpus.filter_training import RatedCorpus, train_filter
     from cuespan.learn.model_folder import check_destination
 
     check_destination(output)
-    trained = train_filter(ratings, corpus, subreddits, columns, seed)
-    trained.model.save(output, trained.card())
+    task = RatedCorpus(corpus=corpus, subreddits=subreddits, columns=columns)
+    record, tables = train_filter(task, ratings, Training(schedule=Schedule(seed=seed)), output)
     with open_output(None, format_name) as stream:
         if format_name == "json":
-            write_json(trained.record(), stream)
+            write_json(record, stream)
         else:
-            write_tables(trained.tables(), "text", stream)
+            write_tables(tables, "text", stream)
     report("note", f"the model is in {output}")
     return 0
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from cuespan.cli.options import comma_separated
 from cuespan.cli.timeline_options import parse_columns
 from cuespan.corpus.annotation.schema import JOBS
 
@@ -24,7 +25,7 @@ def rating_options(command: Callable[..., Any]) -> Callable[..., Any]:
             "--labels",
             "scale",
             metavar="A,B,...",
-            callback=lambda _, __, names: [n.strip() for n in names.split(",")] if names else [],
+            callback=comma_separated,
             help="Your own ordered labels, from the lowest to the highest.",
         ),
         click.option("--job", type=click.Choice(JOBS), help="Which labels, if there are several."),

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from cuespan.cli.mood.models import COMMANDS
+from cuespan.cli.mood.models import COMMANDS, no_change_option
 from cuespan.cli.output import choose_format, open_output, output_options, printable, report
 from cuespan.cli.timeline_options import timeline_options
 from cuespan.errors import OutputError
@@ -34,6 +34,7 @@ for _model_command in COMMANDS:
 def _detection_options(function: Callable[..., Any]) -> Callable[..., Any]:
     for option in (
         timeline_options,
+        no_change_option,
         click.option("--online", is_flag=True, help="Label each post from earlier posts only."),
         click.option(
             "--model",
@@ -54,6 +55,7 @@ def detect(
     paths: tuple[str, ...],
     model: Path | None,
     online: bool,
+    no_change: str | None,
     columns: dict[str, str],
     day_first: bool | None,
     format_name: str | None,
@@ -72,15 +74,15 @@ def detect(
         format_name = "clpsych2026"
     format_name = choose_format(format_name, output, _FORMATS)
     refuse_to_replace(paths, output)
-    detector = Detector.load(model, online)
-    labels = detector.system.labels
+    detector = Detector.of(model, online, no_change)
+    labels = detector.labels
     if format_name == "clpsych2026" and not set(labels) <= set(MOMENT_LABELS):
         raise click.UsageError("--format clpsych2026 needs a model with the labels O, IS and IE")
     timelines, failed = _read(paths, columns, day_first)
     if failed and not timelines:
         return 2
     with open_output(output, format_name) as stream:
-        results = detector.detect(timelines)
+        results = detector.detect(timelines, online)
         if format_name == "jsonl":
             write_jsonl(post_records(results), stream)
         elif format_name == "csv":
@@ -111,6 +113,7 @@ def write_report(
     paths: tuple[str, ...],
     model: Path | None,
     online: bool,
+    no_change: str | None,
     columns: dict[str, str],
     day_first: bool | None,
     output: Path,
@@ -127,7 +130,7 @@ def write_report(
     if output.suffix.lower() not in ("", ".html", ".htm"):
         raise OutputError(output, "the report is a web page", remedy="end its name in .html")
     refuse_to_replace(paths, output)
-    detector = Detector.load(model, online)
+    detector = Detector.of(model, online, no_change)
     timelines, failed = _read(paths, columns, day_first)
     if failed and not timelines:
         return 2
@@ -136,7 +139,7 @@ def write_report(
     )
     note += " Each label uses earlier posts only." if online else ""
     with atomic_text(output, private=with_text) as stream:
-        stream.write(report_page(timelines, detector.detect(timelines), with_text, note))
+        stream.write(report_page(timelines, detector.detect(timelines, online), with_text, note))
     return 1 if failed else 0
 
 

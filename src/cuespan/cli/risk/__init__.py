@@ -14,17 +14,12 @@ from cuespan.errors import CuespanError
 from cuespan.files.overwriting import refuse_to_replace
 from cuespan.files.records import write_csv, write_json, write_jsonl
 from cuespan.files.report_tables import ReportTable, write_tables
-from cuespan.tasks.risk.systems import CAUTION
+from cuespan.tasks.risk.systems import CAUTION, NO_MODEL
 
 if TYPE_CHECKING:
     from cuespan.tasks.risk.model import Estimate, RiskModel
 
 _FORMATS = ("text", "jsonl", "csv", "json")
-_NO_MODEL = (
-    "no risk model ships with cuespan: none is validated, and a ready-made one would invite use on "
-    "people who never agreed to it; train one on your own expert labels with 'cuespan risk train "
-    "DATA -o DIR', then give --model DIR"
-)
 
 
 @click.group("risk", commands=[train, benchmark], epilog=CAUTION)
@@ -59,7 +54,7 @@ def predict(
     posts that weighed most: no output holds the text of a post.
     """
     if folder is None:
-        raise CuespanError(_NO_MODEL)
+        raise CuespanError(NO_MODEL)
     if not data:
         raise click.UsageError("Missing argument 'DATA...'")
     from cuespan.tasks.risk.model import RiskModel
@@ -67,7 +62,7 @@ def predict(
 
     format_name = choose_format(format_name, output, _FORMATS)
     refuse_to_replace([*data, str(folder)], output)
-    model, reader = RiskModel.load(folder)
+    model = RiskModel.load(folder)
     timelines, errors = collect_timelines(data, columns=columns, day_first=day_first)
     for error in errors:
         report("error", str(error))
@@ -75,11 +70,11 @@ def predict(
         return 2
     users = model.users_in(timelines, ", ".join(data), subreddits)
     with open_output(output, format_name) as stream:
-        estimates = model.predict(users, reader)
+        estimates = model.estimate(users)
         if format_name == "text":
             _write_text(estimates, model, stream)
         elif format_name == "csv":
-            shares = [f"probabilities.{level}" for level in model.levels]
+            shares = [f"probabilities.{level}" for level in model.labels]
             write_csv(map(asdict, estimates), ["user_id", "label", *shares, "evidence"], stream)
         elif format_name == "jsonl":
             write_jsonl(map(asdict, estimates), stream)
@@ -100,7 +95,7 @@ def _write_text(estimates: Iterable["Estimate"], model: "RiskModel", stream: Tex
         notes.append("The probabilities are not calibrated.")
     table = ReportTable(
         "",
-        ["User", "Level", "Evidence (post ids)", *model.levels],
+        ["User", "Level", "Evidence (post ids)", *model.labels],
         [
             [
                 each.user_id,
@@ -112,6 +107,6 @@ def _write_text(estimates: Iterable["Estimate"], model: "RiskModel", stream: Tex
         ],
         [*notes, CAUTION],
         names=3,
-        groups=[("", 3), ("Probability", len(model.levels))],
+        groups=[("", 3), ("Probability", len(model.labels))],
     )
     write_tables([table], "text", stream)

@@ -11,6 +11,7 @@ from cuespan.corpus.ratings.texts import MarkedPapers, holds_tagged_texts, read_
 from cuespan.errors import CuespanError, InputError, PathLike
 from cuespan.files.database import is_database
 from cuespan.files.paths import find_files
+from cuespan.files.tables import Frame
 from cuespan.timelines.readers.collection import is_documentation
 
 __all__ = ["MarkedPapers", "Ratings", "read_ratings"]
@@ -24,6 +25,8 @@ def read_ratings(
     columns: Mapping[str, str] | None = None,
 ) -> Ratings | MarkedPapers:
     """``job`` picks among several in one file. ``scale`` is a label set, from lowest to highest."""
+    if frames := [path for path in paths if isinstance(path, Frame)]:
+        return join_sheets([read_sheet(f, f.name, job, columns or {}) for f in frames], scale)
     stored = {Path(path): read_results(path) for path in paths if is_database(path)}
     others = [Path(path) for path in paths if Path(path) not in stored]
     if not job and stored:

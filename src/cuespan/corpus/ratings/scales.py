@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from cuespan.corpus.annotation.schema import QUALITY_LEVELS, RISK_LEVELS, Job
 from cuespan.errors import CuespanError, warn
-from cuespan.submissions.names import natural_order
-from cuespan.submissions.settings import MAX_LABELS
+from cuespan.scoring.judgement import MAX_LABELS
+from cuespan.scoring.names import natural_order
 from cuespan.timelines.labels import RISK_REMEDY, order_risk_levels, settle_labels
 from cuespan.timelines.spellings import fold, label_key, risk_level
 from cuespan.timelines.timeline import MOMENT_LABELS

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cuespan.corpus.annotation.results import Results
 from cuespan.corpus.annotation.schema import Job
-from cuespan.errors import InputError, warn
+from cuespan.errors import InputError, PathLike, warn
 from cuespan.files.tables import Schema, Table, clean_ids, read_table
 from cuespan.files.tables.header import name_key
 from cuespan.timelines.readers.fields import SYNONYMS
@@ -71,7 +71,9 @@ def label_table(path: str, columns: Mapping[str, str]) -> tuple[Table, dict[str,
     return (table, own) if has_labels and "text" not in table and "title" not in table else None
 
 
-def read_sheet(path: Path, annotator: str, job: Job | None, columns: Mapping[str, str]) -> Sheet:
+def read_sheet(
+    path: PathLike, annotator: str, job: Job | None, columns: Mapping[str, str]
+) -> Sheet:
     """A table with no annotator column is the work of ``annotator``."""
     table = read_table(path, SCHEMA, columns)
     numbered = sum(bool(_LABEL_HEADER.fullmatch(name_key(name))) for name in table.header)

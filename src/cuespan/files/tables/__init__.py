@@ -15,13 +15,36 @@ from cuespan.errors import InputError, PathLike
 from cuespan.files.streams import declared_encoding, open_bytes
 from cuespan.files.tables.cells import clean_ids
 from cuespan.files.tables.delimited import read_delimited
+from cuespan.files.tables.frames import (
+    Data,
+    Frame,
+    Tabular,
+    are_sources,
+    listed,
+    listed_unquoted,
+    read_frame,
+    source_name,
+)
 from cuespan.files.tables.header import Schema
 from cuespan.files.tables.json_rows import looks_like_json, read_json_rows
 from cuespan.files.tables.parquet import read_parquet
 from cuespan.files.tables.table import Table
 from cuespan.files.tables.workbook import read_workbook
 
-__all__ = ["Schema", "Table", "clean_ids", "read_table", "sniff"]
+__all__ = [
+    "Data",
+    "Frame",
+    "Schema",
+    "Table",
+    "Tabular",
+    "are_sources",
+    "clean_ids",
+    "listed",
+    "listed_unquoted",
+    "read_table",
+    "sniff",
+    "source_name",
+]
 
 _SIGNATURES = {
     b"PK\x03\x04": "workbook",
@@ -57,6 +80,8 @@ def sniff(path: PathLike) -> str:
 
 def read_table(path: PathLike, schema: Schema, columns: Mapping[str, str] | None = None) -> Table:
     """Find the fields of ``schema`` in a file. ``columns`` maps fields to the user's headers."""
+    if isinstance(path, Frame):
+        return read_frame(path, schema.choosing(columns or {}))
     kind = sniff(path)
     if kind not in _READERS:
         raise InputError(

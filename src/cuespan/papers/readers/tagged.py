@@ -24,8 +24,12 @@ def read_tagged(path: PathLike) -> tuple[Paper, list[Span]]:
     """The paper, exactly as it reads without tags, and where in its text the tags were."""
     source = os.fspath(path)
     Head.of(source).refuse_binary()
-    text, marked = _remove_tags(read_text(source, MAX_TEXT_SIZE), source)
     paper_id = file_id(source).removeprefix("Annotated-")
+    return parse_tagged(read_text(source, MAX_TEXT_SIZE), source, paper_id)
+
+
+def parse_tagged(tagged: str, source: str, paper_id: str) -> tuple[Paper, list[Span]]:
+    text, marked = _remove_tags(tagged, source)
     paper = RawPaper(source, paper_id, lambda raw: parse_text(text, raw)).read()
     # Reading drops markup, hyphens and spaces, so spans are found again by letters and digits.
     offsets = [index for index, character in enumerate(paper.text) if character.isalnum()]

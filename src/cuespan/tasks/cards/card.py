@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+from cuespan.files.report_tables import ReportTable, tables_html
 from cuespan.tasks.descriptions.extract import Description, Extraction, failed_record
 
 _NAMED = ("metrics", "languages", "datasets", "topics")
@@ -60,6 +61,23 @@ class Card:
     languages: tuple[Value, ...] = ()
     datasets: tuple[Value, ...] = ()
     topics: tuple[Value, ...] = ()
+
+    def _repr_html_(self) -> str:
+        return tables_html([self._table()])
+
+    def _table(self) -> ReportTable:
+        found = self.extraction
+        facts: dict[str, object] = {
+            "Task": found.description.text if found.description else found.reason,
+            "Published": ", ".join(str(part) for part in (self.venue, self.year) if part),
+            "Series": self.series and self.series.name,
+            **{part.name: part.text for part in self.subtasks},
+            **{n.capitalize(): ", ".join(v.name for v in getattr(self, n)) for n in _NAMED},
+            "Teams": self.teams and self.teams.count,
+            "Link": self.link,
+        }
+        rows = [[name, str(value)] for name, value in facts.items() if value]
+        return ReportTable(found.title, ["Id", found.id], rows, names=2)
 
     def record(self) -> dict[str, Any]:
         """The extraction's record and the plain values; ``sources`` mirrors their shape."""

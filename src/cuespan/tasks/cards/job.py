@@ -24,10 +24,9 @@ def cards(top: int, force: bool, model: Path | None) -> PaperJob:
 
 
 def _card(top: int, force: bool, model: Path | None, paper: Paper) -> Record:
-    from cuespan.tasks.cards.fields import make_card
-    from cuespan.tasks.descriptions.extract import extract_task
+    from cuespan.tasks.cards.extract import extract_card
 
-    return make_card(paper, extract_task(paper, top=top, force=force, model=model)).record()
+    return extract_card(paper, top=top, force=force, model=model).record()
 
 
 def _failed_card(source: str, paper_id: str, error: str) -> Record:

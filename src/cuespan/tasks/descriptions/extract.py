@@ -1,18 +1,21 @@
 """From a paper to its task description."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from cuespan.errors import CuespanError, ModelError, PathLike
-from cuespan.learn.model_folder import SHIPPED, ModelFolder, open_model
-from cuespan.papers.document import Document
+from cuespan.experiment.model import Model
+from cuespan.learn.model_folder import SHIPPED, ModelFolder, fingerprint, open_model
+from cuespan.papers.document import Document, Example
+from cuespan.papers.given import Papers, papers_of
 from cuespan.papers.paper import Paper, PaperBuilder
 from cuespan.papers.readers import read_paper
 from cuespan.tasks.descriptions.kinds import OVERVIEW, REASONS, paper_kind
-from cuespan.tasks.descriptions.systems import SYSTEMS, system_class
-from cuespan.tasks.descriptions.systems.base import KIND, Answer, System
+from cuespan.tasks.descriptions.systems import SYSTEMS
+from cuespan.tasks.descriptions.systems.base import Answer, DescriptionSystem
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,6 +53,49 @@ class Extraction:
         }
 
 
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Extractor(Model):
+    task = "descriptions"
+    kind = "papers"
+
+    system: DescriptionSystem
+
+    @classmethod
+    def fitted(
+        cls, system: DescriptionSystem, examples: Sequence[Example], credit: str = ""
+    ) -> Self:
+        """``credit`` says where the examples came from."""
+        marked = sum(any(example.labels) for example in examples)
+        card = (
+            f"# Task description model: {system.name}\n\n{system.summary}\n\n"
+            f"Trained on {len(examples)} papers, {marked} of them with a marked description. "
+            f"{credit}\n\nUse it with `cuespan papers extract PATH --model FOLDER`. "
+            "It reads English.\n"
+        )
+        return cls(
+            system=system,
+            trained_on=f"{len(examples):,} papers, {marked:,} tagged",
+            card=card.replace(" \n", "\n"),
+            data_fingerprint=fingerprint(
+                f"{example.document.text}{list(example.labels)}" for example in examples
+            ),
+        )
+
+    @classmethod
+    def from_folder(cls, folder: ModelFolder) -> Self:
+        kind = SYSTEMS.stored_in(folder)
+        try:
+            system = kind.load(folder)
+            system.predict(Document.of(PaperBuilder("A trial").build("", "")))
+        except (KeyError, IndexError, TypeError, ValueError) as error:
+            raise ModelError(folder.path, f"does not hold a whole '{kind.name}' model") from error
+        return cls(system=system, folder=folder)
+
+    def predict(self, data: Papers, *, top: int = 1, force: bool = False) -> list[Extraction]:
+        papers = papers_of(data, prose_only=True)
+        return [extract_task(paper, top=top, force=force, model=self) for paper in papers]
+
+
 def failed_record(source: str, paper_id: str | None, error: object) -> dict[str, Any]:
     """The record of a paper that could not be read."""
     return {
@@ -65,16 +111,20 @@ def failed_record(source: str, paper_id: str | None, error: object) -> dict[str,
 
 
 def extract_task(
-    paper: Paper | PathLike, *, top: int = 1, force: bool = False, model: PathLike | None = None
+    paper: Paper | PathLike,
+    *,
+    top: int = 1,
+    force: bool = False,
+    model: Model | PathLike | None = None,
 ) -> Extraction:
     """The span of a shared task's overview paper that says what systems must do.
 
     ``top`` counts the description and its alternatives together. A paper that is no overview
-    gets no description, unless ``force`` is set. ``model`` is a folder from ``papers train``.
+    gets no description, unless ``force`` is set. ``model`` is a trained model, or its folder.
     """
     if top < 1:
         raise CuespanError(f"top must be at least 1, not {top}")
-    system = load_model(model)
+    system = load_extractor(model).system
     if not isinstance(paper, Paper):
         paper = read_paper(paper, prose_only=True)
     kind = paper_kind(paper)
@@ -110,34 +160,22 @@ def _describe(paper: Paper, document: Document, answer: Answer) -> Description:
     )
 
 
-def load_model(path: PathLike | None) -> System:
-    """The system in a model folder, or the shipped one. A process loads each once."""
-    if path is None:
+def load_extractor(model: Model | PathLike | None) -> Extractor:
+    """The model, the one in a folder or the shipped one. A process loads each once."""
+    if model is None:
         return _shipped()
-    folder = open_model(path, KIND)
+    if isinstance(model, Model):
+        return Extractor.given(model)
+    folder = open_model(model, Extractor.kind)
     # The manifest is part of the key, so that a folder trained anew is loaded anew.
     return _remembered(folder.path.resolve(), repr(folder.manifest))
 
 
 @lru_cache(1)
-def _shipped() -> System:
-    return _load(open_model(SHIPPED / "papers", KIND))
+def _shipped() -> Extractor:
+    return Extractor.load(SHIPPED / "papers")
 
 
 @lru_cache(2)
-def _remembered(path: Path, manifest: str) -> System:
-    return _load(open_model(path, KIND))
-
-
-def _load(folder: ModelFolder) -> System:
-    name = folder.manifest.system
-    if name not in SYSTEMS:
-        raise ModelError(
-            folder.path, f"holds the unknown system '{name}'", remedy="upgrade cuespan"
-        )
-    try:
-        system = system_class(name).load(folder)
-        system.predict(Document.of(PaperBuilder("A trial").build("", "")))
-    except (KeyError, IndexError, TypeError, ValueError) as error:
-        raise ModelError(folder.path, f"does not hold a whole '{name}' model") from error
-    return system
+def _remembered(path: Path, manifest: str) -> Extractor:
+    return Extractor.load(path)

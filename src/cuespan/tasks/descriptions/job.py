@@ -29,9 +29,9 @@ def _extract(top: int, force: bool, model: Path | None, paper: Paper) -> Record:
 
 
 def _load(model: Path | None) -> None:
-    from cuespan.tasks.descriptions.extract import load_model
+    from cuespan.tasks.descriptions.extract import load_extractor
 
-    load_model(model)
+    load_extractor(model)
 
 
 def _failed_extraction(source: str, paper_id: str, error: str) -> Record:

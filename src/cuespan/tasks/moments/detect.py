@@ -1,24 +1,28 @@
 """Finding moments of change in mood."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from cuespan.errors import ModelError, PathLike
-from cuespan.learn.model_folder import open_model
+from cuespan.errors import CuespanError, ModelError, PathLike
+from cuespan.experiment.model import Model
+from cuespan.learn.model_folder import SHIPPED, Contents, ModelFolder, fingerprint
 from cuespan.spans import runs
-from cuespan.tasks.moments.systems import DEFAULT_MODEL, system_in
-from cuespan.tasks.moments.systems.base import KIND, MoodSystem, Prediction
-from cuespan.tasks.posts.features import Features
-from cuespan.timelines.readers import read_timelines
-from cuespan.timelines.spellings import is_no_change
-from cuespan.timelines.timeline import Timeline
+from cuespan.tasks.moments.systems import SYSTEMS
+from cuespan.tasks.moments.systems.base import MoodSystem, Prediction
+from cuespan.tasks.posts.features import Features, Posts
+from cuespan.timelines import readers
+from cuespan.timelines.spellings import is_no_change, label_key
+from cuespan.timelines.timeline import Timeline, with_labels
 
 Direction = Literal["up", "down"]
 
+SHIPPED_DETECTOR = SHIPPED / "mood"
+
+_VALENCE_DECIMALS = 4
+_PROBABILITY_DECIMALS = 7  # enough that they still sum to 1 within a millionth
 _POSTS_AT_ONCE = 4096  # A post's features take far more memory than its result.
 
 
@@ -34,6 +38,19 @@ class PostMood:
     direction: Direction | None  # None where the label is "O"
     skipped: bool  # The model stepped over it, because it says nothing of the writer's mood.
 
+    def record(self) -> dict[str, Any]:
+        return {
+            "post_id": self.post_id,
+            "timestamp": self.timestamp and self.timestamp.isoformat(),
+            "label": self.label,
+            "probabilities": {
+                label: round(value, _PROBABILITY_DECIMALS)
+                for label, value in self.probabilities.items()
+            },
+            "valence": round(self.valence, _VALENCE_DECIMALS),
+            "direction": self.direction,
+        }
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Moment:
@@ -43,6 +60,10 @@ class Moment:
     direction: Direction
     posts: tuple[PostMood, ...]
 
+    def record(self) -> dict[str, Any]:
+        ids = [post.post_id for post in self.posts]
+        return {"label": self.label, "direction": self.direction, "post_ids": ids}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TimelineMood:
@@ -51,54 +72,120 @@ class TimelineMood:
     posts: tuple[PostMood, ...]
     moments: tuple[Moment, ...]
 
+    def records(self) -> list[dict[str, Any]]:
+        """What ``mood detect`` writes: one for each post."""
+        owner = {"user_id": self.user_id, "timeline_id": self.timeline_id}
+        return [owner | post.record() for post in self.posts]
 
-@dataclass(frozen=True)
-class Detector:
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Detector(Model):
     """A system, with the encoders that it was fitted on."""
+
+    task = "moments"
+    kind = "mood"
 
     system: MoodSystem
     features: Features
-    online: bool = False
+    no_change: str | None = None  # a label of the user's own that marks no moment
+    holds_encoders: bool = True  # whether its folder gets copies of them
 
     @classmethod
-    def load(cls, model: PathLike | None, online: bool) -> Self:
-        folder = open_model(DEFAULT_MODEL if model is None else model, KIND)
-        system = system_in(folder)
-        if online and not system.can_run_online:
-            raise ModelError(
-                folder.path,
-                f"the system '{system.name}' reads later posts, so it cannot run online",
-            )
-        return cls(system, Features.load(folder), online)
+    def fitted(cls, system: MoodSystem, posts: Posts, no_change: str | None = None) -> Self:
+        learned = [post for timeline in posts.timelines for post in timeline.posts]
+        size = f"{sum(post.label is not None for post in learned):,} posts"
+        return cls(
+            system=system,
+            features=posts.features,
+            no_change=no_change,
+            trained_on=size,
+            data_fingerprint=fingerprint(f"{post.label} {post.text}" for post in learned),
+            card=f"# Moments of change in mood: {system.name}\n\n{system.summary}\n\n"
+            f"Trained on {size} in {len(posts.timelines):,} timelines, with the labels "
+            f"{', '.join(system.labels)}. It is a research tool, and does not assess anyone's "
+            "health or risk.\n\nUse it with `cuespan mood detect PATH --model FOLDER`.\n",
+        )
 
-    def detect(self, timelines: Sequence[Timeline]) -> list[TimelineMood]:
+    @classmethod
+    def from_folder(cls, folder: ModelFolder) -> Self:
+        return cls(
+            system=SYSTEMS.stored_in(folder).load(folder),
+            features=Features.load(folder),
+            no_change=folder.manifest.settings.get("no_change"),
+            folder=folder,
+        )
+
+    @classmethod
+    def of(
+        cls, model: Model | PathLike | None, online: bool = False, no_change: str | None = None
+    ) -> Self:
+        """The model, the one in a folder or the shipped one, once it is known to suit."""
+        detector = cls.given(SHIPPED_DETECTOR if model is None else model)
+        if online and not detector.system.can_run_online:
+            cause = (
+                f"the system '{detector.system.name}' reads later posts, so it cannot run online"
+            )
+            raise ModelError(detector.folder.path if detector.folder else "model", cause)
+        if no_change is None:
+            return detector
+        return replace(detector, no_change=no_change_among(detector.labels, no_change))
+
+    @property
+    def labels(self) -> Sequence[str]:
+        return self.system.labels
+
+    def contents(self) -> Contents:
+        files, settings = self.system.contents()
+        own = {} if self.no_change is None else {"no_change": self.no_change}
+        return self.features.added_to(
+            (files, {**settings, **own}),
+            vectors=self.system.uses_vectors,
+            copies=self.holds_encoders,
+        )
+
+    def predict(self, data: readers.Posts, **options: Any) -> list[TimelineMood]:
+        """The options are those of ``detect_moments``."""
+        return detect_moments(data, model=self, **options)
+
+    def detect(self, timelines: Sequence[Timeline], online: bool = False) -> list[TimelineMood]:
         found: list[TimelineMood] = []
+        features = self.features.uncached
         for batch in _batches(timelines):
-            predictions = self.system.predict(batch, self.features, self.online)
-            found += map(partial(_describe, self.system.labels), batch, predictions)
-            self.features.forget()
+            predictions = self.system.predict(Posts([*map(with_labels, batch)], features), online)
+            found += map(partial(_describe, self), batch, predictions)
+            features.forget()
         return found
+
+    def is_no_change(self, label: str) -> bool:
+        return label == self.no_change or is_no_change(label)
+
+
+def no_change_among(labels: Sequence[str], name: str) -> str:
+    """The label that the user means, in the data's spelling."""
+    for label in labels:
+        if label_key(label) == label_key(name):
+            return label
+    raise CuespanError(f"--no-change must be one of the labels: {', '.join(labels)}")
 
 
 def detect_moments(
-    timelines_or_path: Iterable[Timeline] | Timeline | PathLike,
+    timelines_or_path: readers.Posts,
     *,
-    model: PathLike | None = None,
+    model: Model | PathLike | None = None,
     online: bool = False,
+    no_change: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    day_first: bool | None = None,
 ) -> list[TimelineMood]:
     """Label every post as a Switch ("IS"), part of an Escalation ("IE") or neither ("O").
 
-    Takes what ``read_timelines`` returns, or a path for it to read. ``model`` is a model folder to
-    use in place of the shipped one. With ``online``, later posts never alter an earlier label.
+    Takes whatever ``read_timelines`` takes or returns. ``model`` is a model or its folder, in
+    place of the shipped one, and ``no_change`` the one among its own labels that marks no moment.
+    With ``online``, later posts never alter an earlier label.
     """
-    detector = Detector.load(model, online)
-    if isinstance(timelines_or_path, str | os.PathLike):
-        return detector.detect(read_timelines(timelines_or_path))
-    given = timelines_or_path
-    timelines = [given] if isinstance(given, Timeline) else list(given)
-    if not all(isinstance(timeline, Timeline) for timeline in timelines):
-        raise TypeError("detect_moments takes one path, or timelines from read_timelines")
-    return detector.detect(timelines)
+    detector = Detector.of(model, online, no_change)
+    timelines = readers.read_timelines(timelines_or_path, columns=columns, day_first=day_first)
+    return detector.detect(timelines, online)
 
 
 def _batches(timelines: Sequence[Timeline]) -> Iterator[list[Timeline]]:
@@ -114,8 +201,8 @@ def _batches(timelines: Sequence[Timeline]) -> Iterator[list[Timeline]]:
         yield batch
 
 
-def _describe(labels: Sequence[str], timeline: Timeline, decoded: Prediction) -> TimelineMood:
-    posts = []
+def _describe(detector: Detector, timeline: Timeline, decoded: Prediction) -> TimelineMood:
+    labels, posts = detector.labels, []
     for index, post in enumerate(timeline.posts):
         label = labels[decoded.probabilities[index].argmax()]
         direction: Direction = "up" if decoded.rising[index] else "down"
@@ -126,7 +213,7 @@ def _describe(labels: Sequence[str], timeline: Timeline, decoded: Prediction) ->
                 label=label,
                 probabilities=dict(zip(labels, decoded.probabilities[index].tolist(), strict=True)),
                 valence=float(decoded.valence[index]),
-                direction=None if is_no_change(label) else direction,
+                direction=None if detector.is_no_change(label) else direction,
                 skipped=bool(decoded.skipped[index]),
             )
         )

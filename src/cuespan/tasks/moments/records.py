@@ -6,27 +6,11 @@ from cuespan.files.records import Record
 from cuespan.tasks.moments.detect import PostMood, TimelineMood
 from cuespan.timelines.timeline import ESCALATION, SWITCH
 
-_VALENCE_DECIMALS = 4
-_PROBABILITY_DECIMALS = 7  # enough that they still sum to 1 within a millionth
 _NAMES = {SWITCH: "Switch (IS)", ESCALATION: "Escalation (IE)"}
 
 
 def post_records(timelines: Iterable[TimelineMood]) -> Iterator[Record]:
-    for timeline in timelines:
-        for post in timeline.posts:
-            yield {
-                "user_id": timeline.user_id,
-                "timeline_id": timeline.timeline_id,
-                "post_id": post.post_id,
-                "timestamp": post.timestamp and post.timestamp.isoformat(),
-                "label": post.label,
-                "probabilities": {
-                    label: round(value, _PROBABILITY_DECIMALS)
-                    for label, value in post.probabilities.items()
-                },
-                "valence": round(post.valence, _VALENCE_DECIMALS),
-                "direction": post.direction,
-            }
+    return (record for timeline in timelines for record in timeline.records())
 
 
 def submission_2026(timelines: Iterable[TimelineMood]) -> list[Record]:

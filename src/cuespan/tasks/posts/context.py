@@ -7,8 +7,9 @@ import numpy as np
 
 from cuespan.learn.classifiers import Items, Rows
 from cuespan.learn.neural import Forecaster, Plan
-from cuespan.tasks.moments.systems.base import Training
-from cuespan.tasks.posts.parts import Feature, Posts
+from cuespan.learn.schedule import Training
+from cuespan.tasks.posts.features import Posts
+from cuespan.tasks.posts.parts import Feature
 
 _FORECAST_FROM = 4  # posts
 _FORECAST_PLAN = Plan(dropout=0, epochs=6)

@@ -2,51 +2,25 @@
 
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
-from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cuespan.errors import ModelError
 from cuespan.learn.cache import Source
-from cuespan.learn.encoder import Encoder
-from cuespan.learn.model_folder import ModelFolder, fingerprint, open_model
+from cuespan.learn.embedding import ENCODER_FILES, EncoderSource
+from cuespan.learn.model_folder import Contents, ModelFolder
 from cuespan.learn.vectors import GENERAL, Vectorizer, Vectors
 from cuespan.tasks.posts.affect import AFFECT, Affect, AffectModel
 from cuespan.timelines.timeline import Post, Timeline
 
 Role = Literal["affect", "vectors"]
 
-_FILES = ("encoder.onnx", "tokenizer.json")
 _PLACEHOLDERS = ("[removed]", "[deleted]")
-
-
-@dataclass(frozen=True)
-class EncoderSource:
-    """An encoder that is loaded when it is first needed."""
-
-    identity: str
-    open: Callable[[], Encoder]
-
-    @cached_property
-    def encoder(self) -> Encoder:
-        return self.open()
-
-    @classmethod
-    def at(cls, path: Path) -> Self:
-        """A model folder of the kind "encoder"."""
-        return cls.within(open_model(path, "encoder"), prefix="")
-
-    @classmethod
-    def within(cls, folder: ModelFolder, prefix: str) -> Self:
-        names = [prefix + name for name in _FILES]
-        return cls(
-            fingerprint(sorted(folder.manifest.files.get(name, "") for name in names)),
-            lambda: Encoder(*map(folder.read, names)),
-        )
 
 
 @dataclass
@@ -59,6 +33,7 @@ class Features:
     affect_source: EncoderSource = field(default_factory=lambda: EncoderSource.at(AFFECT))
     vector_source: EncoderSource = field(default_factory=lambda: EncoderSource.at(GENERAL))
     cached: Callable[[Source], Source] = lambda rows: rows
+    own_vectors: Mapping[tuple[str, str], Vectors] | None = None  # by timeline and post id
     _known: dict[Role, dict[str, Vectors]] = field(default_factory=dict, init=False, repr=False)
 
     def affect(self, timelines: Sequence[Timeline]) -> list[Affect]:
@@ -67,7 +42,19 @@ class Features:
 
     def vectors(self, timelines: Sequence[Timeline]) -> list[Vectors]:
         """Per timeline, a row per post: of length 1, or zeros where the post is blank."""
-        return self._rows("vectors", timelines)
+        if (own := self.own_vectors) is None:
+            return self._rows("vectors", timelines)
+        return [np.array([own[each.id, post.id] for post in each.posts]) for each in timelines]
+
+    def text_vectors(self, texts: Sequence[str]) -> Vectors:
+        """The sentence encoder's, of texts that are not whole posts."""
+        posts = tuple(Post(id="", text=text) for text in texts)
+        return self._rows("vectors", [Timeline(id="", user_id="", posts=posts)])[0]
+
+    @cached_property
+    def uncached(self) -> Self:
+        """For new data, whose vectors nobody has asked to keep."""
+        return replace(self, cached=lambda rows: rows)
 
     def forget(self) -> None:
         """Frees the rows of the texts seen so far."""
@@ -99,21 +86,26 @@ class Features:
         }
         return {role: both[role] for role in roles}
 
-    def files(self, roles: Collection[Role]) -> dict[str, bytes]:
-        """Copies of the encoders, so that a saved model outlives the release that trained it."""
-        return {
+    def added_to(self, contents: Contents, *, vectors: bool, copies: bool) -> Contents:
+        """A model's contents with its encoders. Copies let it outlive the release that made it."""
+        files, settings = contents
+        roles: list[Role] = ["affect", "vectors"] if vectors else ["affect"]
+        sources = self.sources(roles)
+        copied = {
             f"{role}.{name}": content
-            for role, source in self.sources(roles).items()
+            for role, source in (sources.items() if copies else ())
             for name, content in source.encoder.files.items()
         }
+        identities = {role: source.identity for role, source in sources.items()}
+        return {**files, **copied}, {**settings, "encoders": identities}
 
     @classmethod
     def load(cls, folder: ModelFolder) -> Self:
         """The encoders that the model in ``folder`` was fitted on."""
         features = cls()
-        if f"affect.{_FILES[0]}" in folder.manifest.files:
+        if f"affect.{ENCODER_FILES[0]}" in folder.manifest.files:
             features.affect_source = EncoderSource.within(folder, "affect.")
-        if f"vectors.{_FILES[0]}" in folder.manifest.files:
+        if f"vectors.{ENCODER_FILES[0]}" in folder.manifest.files:
             features.vector_source = EncoderSource.within(folder, "vectors.")
         fitted_on: Mapping[Role, str] = folder.manifest.settings.get("encoders", {})
         for role, source in features.sources(("affect", "vectors")).items():
@@ -124,6 +116,27 @@ class Features:
                     remedy="train it again",
                 )
         return features
+
+
+@dataclass(frozen=True)
+class Posts:
+    """The posts of some timelines, end to end."""
+
+    timelines: Sequence[Timeline]
+    features: Features
+    labels: Sequence[str] = ()  # those to learn, if the user has named them
+
+    @property
+    def lengths(self) -> list[int]:
+        return [len(timeline.posts) for timeline in self.timelines]
+
+    @property
+    def texts(self) -> list[str]:
+        return [own_words(post) for timeline in self.timelines for post in timeline.posts]
+
+    def by_timeline(self, rows: NDArray[Any]) -> list[NDArray[Any]]:
+        """A row per post, cut into each timeline's."""
+        return [rows[start:end] for start, end in pairwise(accumulate(self.lengths, initial=0))]
 
 
 def own_words(post: Post) -> str:

@@ -1,6 +1,5 @@
 """Features of single posts, and ways to reshape them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -12,14 +11,14 @@ from scipy import sparse
 
 from cuespan.learn.cache import Source, VectorCache
 from cuespan.learn.classifiers import Items, Rows
+from cuespan.learn.embedding import EncoderSource
 from cuespan.learn.imbalance import Floats
 from cuespan.learn.neural import Tokens
 from cuespan.learn.ngrams import BUCKETS, hashed, ngrams, words
 from cuespan.learn.parts import Part
+from cuespan.learn.schedule import Training
 from cuespan.learn.vectors import Vectorizer
-from cuespan.tasks.moments.systems.base import Training
-from cuespan.tasks.posts.features import EncoderSource, Features, own_words
-from cuespan.timelines.timeline import Timeline
+from cuespan.tasks.posts.features import Posts
 
 _LEAST_SPREAD = 1e-6
 _MIN_POSTS = 2  # A rarer n-gram teaches little, and would tell of a single post.
@@ -28,22 +27,6 @@ _HOUR = 3600
 
 def _unfitted() -> Any:
     return field(default_factory=lambda: np.zeros(0))
-
-
-@dataclass(frozen=True)
-class Posts:
-    """The posts of some timelines, end to end. There is at least one."""
-
-    timelines: Sequence[Timeline]
-    features: Features
-
-    @property
-    def lengths(self) -> list[int]:
-        return [len(timeline.posts) for timeline in self.timelines]
-
-    @property
-    def texts(self) -> list[str]:
-        return [own_words(post) for timeline in self.timelines for post in timeline.posts]
 
 
 class Feature(Part):

@@ -1,85 +1,99 @@
-"""A logistic regression over standardised features, and its model folder."""
+"""A trained filter of timelines."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
-from cuespan.errors import ModelError, PathLike
-from cuespan.learn.model_folder import MANIFEST, open_model, save_model
+from cuespan.errors import InputError, ModelError
+from cuespan.experiment.model import Model
+from cuespan.learn.imbalance import Floats
+from cuespan.learn.model_folder import MANIFEST, Contents, ModelFolder
 from cuespan.tasks.quality.features import FEATURES, timeline_features
+from cuespan.tasks.quality.systems import RATINGS, SYSTEMS, Featured, QualitySystem
+from cuespan.timelines.readers import Posts, read_timelines
+from cuespan.timelines.timeline import Timeline
 
-KIND = "filter"
-SYSTEM = "logistic-regression"
-GOOD, BAD = "good", "bad"
 THRESHOLD = 0.5
 
-_ARRAYS = ("mean", "scale", "weights", "bias")
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rating:
+    user_id: str
+    timeline_id: str
+    label: str  # "good" or "bad"
+    probability: float  # of being good
+
+    def record(self) -> dict[str, Any]:
+        return asdict(self)
 
 
-@dataclass(frozen=True)
-class QualityModel:
+def feature_rows(
+    timelines: Sequence[Timeline], mental_health: frozenset[str], source: str
+) -> Floats:
+    rows = []
+    for timeline in timelines:
+        names = [post.subreddit for post in timeline.posts if post.subreddit]
+        if not names or len(names) < len(timeline.posts):
+            cause = f"a post of the timeline {timeline.id} has no subreddit"
+            raise InputError(source, cause, remedy="the filter needs one for every post")
+        rows.append(timeline_features(names, mental_health))
+    return np.array(rows).reshape(-1, len(FEATURES))
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class QualityModel(Model):
+    task = "quality"
+    kind = "filter"
+
+    system: QualitySystem
     mental_health: frozenset[str]
-    data_fingerprint: str
-    mean: NDArray[np.float64] = field(repr=False)
-    scale: NDArray[np.float64] = field(repr=False)
-    weights: NDArray[np.float64] = field(repr=False)
-    bias: NDArray[np.float64] = field(repr=False)
 
-    @classmethod
-    def fit(
-        cls,
-        features: NDArray[np.float64],
-        is_good: NDArray[np.bool_],
-        mental_health: frozenset[str],
-        data_fingerprint: str = "",
-    ) -> Self:
-        """Both ratings weigh the same. Else, with few bad timelines, it would keep everything."""
-        from sklearn.linear_model import LogisticRegression
-        from sklearn.preprocessing import StandardScaler
-
-        scaler = StandardScaler().fit(features)
-        regression = LogisticRegression(class_weight="balanced", max_iter=1000)
-        regression.fit(scaler.transform(features), is_good)
-        weights, bias = regression.coef_[0], regression.intercept_
-        return cls(mental_health, data_fingerprint, scaler.mean_, scaler.scale_, weights, bias)
-
-    def predict(self, features: Sequence[float] | NDArray[np.float64]) -> float:
-        """The probability that a timeline is good."""
-        score = (np.asarray(features) - self.mean) / self.scale @ self.weights + self.bias[0]
-        return (1 + math.tanh(score / 2)) / 2  # the logistic function, which cannot overflow so
+    @property
+    def labels(self) -> Sequence[str]:
+        return RATINGS
 
     def probability(self, subreddits: Sequence[str]) -> float:
-        return self.predict(timeline_features(subreddits, self.mental_health))
+        """That a timeline with these posts is good."""
+        rows = np.array([timeline_features(subreddits, self.mental_health)])
+        return float(self.system.predict(Featured(rows))[0])
 
-    def save(self, path: PathLike, card: str) -> None:
-        save_model(
-            path,
-            kind=KIND,
-            system=SYSTEM,
-            files={"weights.safetensors": {name: getattr(self, name) for name in _ARRAYS}},
-            card=card,
-            settings={"features": FEATURES, "subreddits": sorted(self.mental_health)},
-            data_fingerprint=self.data_fingerprint,
-            labels=(BAD, GOOD),
-        )
+    def predict(
+        self,
+        data: Posts,
+        *,
+        columns: Mapping[str, str] | None = None,
+        day_first: bool | None = None,
+    ) -> list[Rating]:
+        timelines = read_timelines(data, columns=columns, day_first=day_first)
+        rows = feature_rows(timelines, self.mental_health, "data")
+        found = self.system.predict(Featured(rows, [replace(t, quality=None) for t in timelines]))
+        return [
+            Rating(
+                user_id=t.user_id, timeline_id=t.id, label=RATINGS[p >= THRESHOLD], probability=p
+            )
+            for t, p in zip(timelines, found.tolist(), strict=True)
+        ]
+
+    def contents(self) -> Contents:
+        files, _ = self.system.contents()
+        return files, {"features": FEATURES, "subreddits": sorted(self.mental_health)}
 
     @classmethod
-    def load(cls, path: PathLike) -> Self:
-        folder = open_model(path, KIND)
-        manifest = folder.manifest
-        if manifest.system != SYSTEM:
-            raise ModelError(path, "holds an unknown kind of filter", remedy="upgrade cuespan")
+    def from_folder(cls, folder: ModelFolder) -> Self:
+        manifest, kind = folder.manifest, SYSTEMS.stored_in(folder)
         try:
             subreddits = msgspec.convert(manifest.settings.get("subreddits"), frozenset[str])
         except msgspec.ValidationError as error:
             raise ModelError(folder.path / MANIFEST, "is damaged (no subreddits)") from error
-        arrays = folder.arrays()
-        return cls(subreddits, manifest.data_fingerprint, *(arrays[name] for name in _ARRAYS))
+        return cls(
+            system=kind.load(folder),
+            mental_health=subreddits,
+            data_fingerprint=manifest.data_fingerprint,
+            folder=folder,
+        )
 
 
 @dataclass(frozen=True)

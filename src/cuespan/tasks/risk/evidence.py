@@ -30,14 +30,14 @@ def evidence(system: RiskSystem, user: User, level: int, reader: Reader) -> list
         for timeline in user.timelines
         for post in timeline.posts
     ]
-    weights = _support(system.probabilities(Group(alone, reader)), level)
+    weights = _support(system.predict(Group(alone, reader)), level)
     has_words = [
         index for index, text in enumerate(Group([user], reader).posts.texts) if text.strip()
     ]
     shortlist = sorted(has_words, key=lambda index: -weights[index])[:_SHORTLIST]
     if len(shortlist) > 1:
         rests = [user.keeping(at != index for at in range(len(posts))) for index in shortlist]
-        weights[shortlist] -= _support(system.probabilities(Group(rests, reader)), level)
+        weights[shortlist] -= _support(system.predict(Group(rests, reader)), level)
     shortlist.sort(key=lambda index: -weights[index])
     ids = [
         post.id if counts[post.id] == 1 else f"{timeline.id}/{post.id}"

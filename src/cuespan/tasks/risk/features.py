@@ -13,7 +13,7 @@ from scipy.special import softmax
 from cuespan.learn.imbalance import Floats
 from cuespan.learn.ngrams import BUCKETS
 from cuespan.learn.parts import Part
-from cuespan.tasks.posts.parts import Emotions
+from cuespan.tasks.posts.parts import Emotions, Sentences
 from cuespan.tasks.risk import measures
 from cuespan.tasks.risk.reading import Group
 
@@ -59,6 +59,10 @@ def _meaning(group: Group, row: int) -> Floats:
     found = group.measured(measures.sentence_sums)
     sums = np.array([np.sum(own, axis=0)[row] for own in found], np.float64)
     return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9))
+
+
+def mean_vectors(group: Group) -> Floats:
+    return group.pooled(Sentences().rows(group.posts), np.mean)
 
 
 def _themes(group: Group) -> Floats:
@@ -126,6 +130,7 @@ _TABLES: dict[str, Callable[[Group], Floats]] = {
     "sentiment": _sentiment,
     "keywords": _keywords,
     "moments": _moments,
+    "own-vectors": mean_vectors,
 }
 
 

@@ -13,7 +13,6 @@ from cuespan.learn.vectors import Vectors
 from cuespan.tasks.posts.affect import Flags
 from cuespan.tasks.posts.features import Features
 from cuespan.tasks.risk.prototypes import THEMES
-from cuespan.tasks.risk.reading import vectors_of
 from cuespan.tasks.risk.sentences import sentences
 
 _WRITER = re.compile(r"\b(?:i|im|ive|me|my|myself)\b", re.IGNORECASE)
@@ -74,7 +73,7 @@ def sentence_sums(texts: Sequence[str], features: Features) -> list[Vectors]:
 
 def theme_nearness(texts: Sequence[str], features: Features) -> list[Vectors]:
     """Sentence by theme: the cosine to its nearest prototype, or 0 if not about the writer."""
-    prototypes = vectors_of([each for theme in THEMES.values() for each in theme], features)
+    prototypes = features.text_vectors([each for theme in THEMES.values() for each in theme])
     starts = list(accumulate(map(len, THEMES.values()), initial=0))[:-1]
     return [
         np.maximum.reduceat(vectors @ prototypes.T, starts, axis=1) * is_own[:, None]
@@ -89,7 +88,7 @@ def _read_sentences(texts: Sequence[str], features: Features) -> Iterator[tuple[
     """
     split = [sentences(text) or [""] for text in texts]
     found = [sentence for own in split for sentence in own]
-    table = vectors_of(found, features)
+    table = features.text_vectors(found)
     is_own = np.array([bool(_WRITER.search(each)) and not _READER.search(each) for each in found])
     for start, end in pairwise(accumulate(map(len, split), initial=0)):
         yield table[start:end], is_own[start:end]

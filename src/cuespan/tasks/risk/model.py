@@ -1,30 +1,37 @@
 """A trained risk model: a system, the source of its moments of change, and its decision rule."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import msgspec
 import numpy as np
 
-from cuespan.errors import CuespanError, ModelError, PathLike, warn
+from cuespan.errors import CuespanError, ModelError, warn
+from cuespan.experiment.model import Model
+from cuespan.learn.folds import stratified_folds
 from cuespan.learn.imbalance import Classes, Floats
-from cuespan.learn.model_folder import MANIFEST, ModelFolder, fingerprint, open_model, save_model
-from cuespan.learn.parts import restore, store
-from cuespan.tasks.moments.systems import system_in
-from cuespan.tasks.moments.systems.base import MoodSystem, Training
-from cuespan.tasks.posts.features import Features, Role
+from cuespan.learn.model_folder import (
+    MANIFEST,
+    Contents,
+    ModelFolder,
+    fingerprint,
+)
+from cuespan.learn.schedule import Training
+from cuespan.tasks.moments.systems import SYSTEMS as DETECTORS
+from cuespan.tasks.moments.systems.base import MoodSystem
+from cuespan.tasks.posts.features import Features
 from cuespan.tasks.risk import moments
 from cuespan.tasks.risk.card import card
 from cuespan.tasks.risk.decision import Threshold
 from cuespan.tasks.risk.evidence import evidence
+from cuespan.tasks.risk.moments import Marked
 from cuespan.tasks.risk.reading import Group, Reader
-from cuespan.tasks.risk.systems import GOLD, NONE, SYSTEMS, system_class
+from cuespan.tasks.risk.systems import GOLD, NONE, SYSTEMS
 from cuespan.tasks.risk.systems.base import RiskSystem, TrainingSet
-from cuespan.tasks.risk.users import Cohort, User, extremes, stratified_folds, users_of
+from cuespan.tasks.risk.users import Cohort, User, extremes, users_of
+from cuespan.timelines.readers import Posts, read_timelines
 from cuespan.timelines.timeline import Timeline
-
-KIND = "risk"
 
 _THRESHOLD_FOLDS = 5
 _POSTS_AT_ONCE = 5000
@@ -33,7 +40,7 @@ _DETECTOR = "moments."  # before the names of its files
 
 @dataclass(frozen=True)
 class Recipe:
-    system: str = "default"
+    system: type[RiskSystem]
     moments: str = NONE
     recall_severe: float | None = None
     training: Training = field(default_factory=Training)
@@ -48,6 +55,9 @@ class Estimate:
     probabilities: dict[str, float]
     evidence: list[str]
 
+    def record(self) -> dict[str, Any]:
+        return asdict(self)
+
 
 class _Detector(msgspec.Struct):
     system: str
@@ -61,48 +71,77 @@ class _Settings(msgspec.Struct):
     subreddits: list[str]
     threshold: Threshold | None
     detector: _Detector | None
-    parts: Any
 
 
-@dataclass(frozen=True)
-class RiskModel:
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class RiskModel(Model):
+    task = kind = "risk"
+
     system: RiskSystem
+    reader: Reader  # with the encoders that it was fitted on
     counts: dict[str, int]  # training users by level, from the least severe
     moments: str = NONE
     detector: MoodSystem | None = None
     threshold: Threshold | None = None
     subreddits: Sequence[str] = ()
+    holds_encoders: bool = True  # whether its folder gets copies of them
 
     @property
-    def levels(self) -> list[str]:
+    def labels(self) -> list[str]:
         return list(self.counts)
 
     @property
-    def keeps_posts(self) -> bool:
-        """Whether it stores a vector for each training post."""
-        return any(part.keeps_examples for part in self.system.walk())
+    def notes(self) -> list[str]:
+        return [self.threshold.describe()] if self.threshold else []
+
+    @property
+    def is_private(self) -> bool:
+        return self.system.keeps_posts
 
     @classmethod
-    def fit(cls, cohort: Cohort, recipe: Recipe, reader: Reader) -> Self:
-        users, detector = moments.for_training(
+    def fit(
+        cls, cohort: Cohort, recipe: Recipe, reader: Reader, marked: Marked | None = None
+    ) -> Self:
+        """``marked`` is what ``moments.for_training`` gave, which several systems can share."""
+        users, detector = marked or moments.for_training(
             cohort.users, recipe.moments, recipe.training, reader.features
         )
-        return cls.fit_marked(replace(cohort, users=users), detector, recipe, reader)
-
-    @classmethod
-    def fit_marked(
-        cls, cohort: Cohort, detector: MoodSystem | None, recipe: Recipe, reader: Reader
-    ) -> Self:
-        """From what ``moments.for_training`` gave, which several systems can share."""
-        system = _fit_system(cohort, recipe, reader)
-        return cls(
-            system,
-            cohort.counts,
-            recipe.moments,
-            detector if system.reads_moments else None,
+        cohort = replace(cohort, users=users)
+        system, threshold = (
+            _fit_system(cohort, recipe, reader),
             _fit_threshold(cohort, recipe, reader),
-            recipe.subreddits,
         )
+        detector = detector if system.reads_moments else None
+        used = (recipe.subreddits, recipe.moments, detector.name if detector else None)
+        return cls(
+            system=system,
+            reader=reader,
+            counts=cohort.counts,
+            moments=recipe.moments,
+            detector=detector,
+            threshold=threshold,
+            subreddits=recipe.subreddits,
+            trained_on=f"{len(users):,} users",
+            card=card(system, cohort.counts, *used, threshold),
+            data_fingerprint=fingerprint(
+                f"{level} {post.text}"
+                for user, level in zip(users, cohort.classes, strict=True)
+                for post in user.posts
+            ),
+        )
+
+    def predict(
+        self,
+        data: Posts,
+        *,
+        subreddits: Sequence[str] = (),
+        columns: Mapping[str, str] | None = None,
+        day_first: bool | None = None,
+    ) -> list[Estimate]:
+        """A research estimate for each user: no clinical assessment, and no basis for acting."""
+        timelines = read_timelines(data, columns=columns, day_first=day_first)
+        uncached = replace(self, reader=Reader(self.reader.features.uncached))
+        return list(uncached.estimate(self.users_in(timelines, "data", subreddits)))
 
     def users_in(
         self, timelines: Sequence[Timeline], source: str, subreddits: Sequence[str] = ()
@@ -127,84 +166,57 @@ class RiskModel:
             )
         return users
 
-    def judge(self, users: Sequence[User], reader: Reader) -> tuple[Floats, Classes]:
+    def judge(self, users: Sequence[User]) -> tuple[Floats, Classes]:
         """Probabilities and levels of users who have posts."""
-        return self._judge_marked(self._marked(users, reader), reader)
+        return self._judge_marked(self._marked(users))
 
-    def predict(self, users: Sequence[User], reader: Reader) -> Iterator[Estimate]:
+    def estimate(self, users: Sequence[User]) -> Iterator[Estimate]:
         """A user with no posts gets the shares of the levels in training, and no evidence."""
         usual = np.array([*self.counts.values()]) / sum(self.counts.values())
         for batch in _batches(users):
-            marked = self._marked([user for user in batch if user.timelines], reader)
-            judged = zip(marked, *self._judge_marked(marked, reader), strict=True)
+            marked = self._marked([user for user in batch if user.timelines])
+            judged = zip(marked, *self._judge_marked(marked), strict=True)
             for user in batch:
                 shares, level, posts = usual, int(usual.argmax()), []
                 if user.timelines:
                     own, shares, level = next(judged)
                     if self.system.reads_posts:
-                        posts = evidence(self.system, own, level, reader)
-                named = dict(zip(self.levels, shares.tolist(), strict=True))
-                yield Estimate(user.id, self.levels[level], named, posts)
-            reader.forget()
+                        posts = evidence(self.system, own, level, self.reader)
+                named = dict(zip(self.labels, shares.tolist(), strict=True))
+                yield Estimate(user.id, self.labels[level], named, posts)
+            self.reader.forget()
 
-    def _marked(self, users: Sequence[User], reader: Reader) -> list[User]:
+    def _marked(self, users: Sequence[User]) -> list[User]:
         source = self.moments if self.system.reads_moments else NONE
-        return moments.for_new(users, source, self.detector, reader.features)
+        return moments.for_new(users, source, self.detector, self.reader.features)
 
-    def _judge_marked(self, users: Sequence[User], reader: Reader) -> tuple[Floats, Classes]:
+    def _judge_marked(self, users: Sequence[User]) -> tuple[Floats, Classes]:
         if not users:
             return np.zeros((0, len(self.counts))), np.zeros(0, np.int64)
-        shares = self.system.probabilities(Group(users, reader))
+        shares = self.system.predict(Group(users, self.reader))
         preferences = self.system.preferences(shares)
         if self.threshold:
-            return shares, self.threshold.decide(shares, preferences, self.levels)
+            return shares, self.threshold.decide(shares, preferences, self.labels)
         return shares, preferences.argmax(axis=1)
 
-    def save(
-        self, path: PathLike, cohort: Cohort, features: Features, *, with_encoders: bool = True
-    ) -> None:
-        """``cohort`` and ``features`` are those it was fitted on."""
-        outline, files = store(self.system)
+    def contents(self) -> Contents:
+        files, system = self.system.contents()
         detector = None
         if self.detector:
             own_files, own_settings = self.detector.contents()
-            files |= {_DETECTOR + name: content for name, content in own_files.items()}
+            files = {**files, **{_DETECTOR + name: own for name, own in own_files.items()}}
             detector = _Detector(self.detector.name, [*self.detector.labels], dict(own_settings))
-        uses_vectors = self.system.uses_vectors or (self.detector and self.detector.uses_vectors)
-        roles: list[Role] = ["affect", "vectors"] if uses_vectors else ["affect"]
-        settings = _Settings(
-            [*self.counts.values()],
-            self.moments,
-            [*self.subreddits],
-            self.threshold,
-            detector,
-            outline,
-        )
-        encoders = {role: source.identity for role, source in features.sources(roles).items()}
-        save_model(
-            path,
-            kind=KIND,
-            system=self.system.name,
-            files={**files, **(features.files(roles) if with_encoders else {})},
-            settings={**msgspec.to_builtins(settings), "encoders": encoders},
-            labels=self.levels,
-            data_fingerprint=fingerprint(
-                f"{level} {post.text}"
-                for user, level in zip(cohort.users, cohort.classes, strict=True)
-                for post in user.posts
-            ),
-            card=card(self),
-            private=self.keeps_posts,
+        users, subreddits = [*self.counts.values()], [*self.subreddits]
+        settings = _Settings(users, self.moments, subreddits, self.threshold, detector)
+        return self.reader.features.added_to(
+            (files, {**msgspec.to_builtins(settings), **system}),
+            vectors=self.system.uses_vectors or bool(self.detector and self.detector.uses_vectors),
+            copies=self.holds_encoders,
         )
 
     @classmethod
-    def load(cls, path: PathLike) -> tuple[Self, Reader]:
-        """The model, and a reader with the encoders that it was fitted on."""
-        folder = open_model(path, KIND)
-        manifest = folder.manifest
-        if manifest.system not in SYSTEMS:
-            cause = f"needs the unknown system '{manifest.system}'"
-            raise ModelError(folder.path, cause, remedy="upgrade cuespan")
+    def from_folder(cls, folder: ModelFolder) -> Self:
+        manifest, kind = folder.manifest, SYSTEMS.stored_in(folder)
         try:
             own = msgspec.convert(manifest.settings, _Settings)
             counts = dict(zip(manifest.labels, own.users, strict=True))
@@ -212,13 +224,21 @@ class RiskModel:
             raise ModelError(
                 folder.path / MANIFEST, "is damaged", remedy="copy the model again"
             ) from None
-        system = restore(own.parts, folder, system_class(manifest.system))
         detector = None
         if own.detector:
             inner = msgspec.structs.replace(manifest, **msgspec.structs.asdict(own.detector))
-            detector = system_in(_DetectorFolder(folder.path, inner))
-        model = cls(system, counts, own.moments, detector, own.threshold, own.subreddits)
-        return model, Reader(Features.load(folder))
+            within = _DetectorFolder(folder.path, inner)
+            detector = DETECTORS.stored_in(within).load(within)
+        return cls(
+            system=kind.load(folder),
+            reader=Reader(Features.load(folder)),
+            counts=counts,
+            moments=own.moments,
+            detector=detector,
+            threshold=own.threshold,
+            subreddits=own.subreddits,
+            folder=folder,
+        )
 
 
 class _DetectorFolder(ModelFolder):
@@ -227,14 +247,9 @@ class _DetectorFolder(ModelFolder):
 
 
 def _fit_system(cohort: Cohort, recipe: Recipe, reader: Reader) -> RiskSystem:
-    kind = system_class(recipe.system)
-    kind.check(recipe.training)
     group, has_moments = Group(cohort.users, reader), recipe.moments != NONE
-    return kind.fit(
-        TrainingSet(
-            group, cohort.classes, len(cohort.levels), recipe.training, has_moments, recipe.second
-        )
-    )
+    data = TrainingSet(group, cohort.classes, cohort.levels, has_moments, recipe.second)
+    return recipe.system.fit(data, recipe.training)
 
 
 def require_severe_users(cohort: Cohort) -> None:
@@ -251,10 +266,10 @@ def _fit_threshold(cohort: Cohort, recipe: Recipe, reader: Reader) -> Threshold 
     require_severe_users(cohort)
     shares = np.zeros((len(cohort.users), len(cohort.levels)))
     usual = np.zeros(len(shares), np.int64)
-    seed = recipe.training.schedule.seed
+    seed = recipe.training.seed
     for train, test in stratified_folds(cohort.classes, _THRESHOLD_FOLDS, seed):
         system = _fit_system(cohort[train], recipe, reader)
-        shares[test] = system.probabilities(Group(cohort[test].users, reader))
+        shares[test] = system.predict(Group(cohort[test].users, reader))
         usual[test] = system.preferences(shares[test]).argmax(axis=1)
     return Threshold.reaching(recipe.recall_severe, shares, usual, cohort.classes, cohort.levels)
 

@@ -5,15 +5,18 @@ from dataclasses import replace
 
 from cuespan.errors import InputError
 from cuespan.learn.folds import grouped_folds
-from cuespan.tasks.moments.benchmark import relabelled
-from cuespan.tasks.moments.systems import load_system, system_class
-from cuespan.tasks.moments.systems.base import MoodSystem, Training
-from cuespan.tasks.posts.features import Features
+from cuespan.learn.schedule import Training
+from cuespan.tasks.moments.detect import Detector
+from cuespan.tasks.moments.systems import SYSTEMS
+from cuespan.tasks.moments.systems.base import MoodSystem
+from cuespan.tasks.posts.features import Features, Posts
 from cuespan.tasks.risk.systems import GOLD, PREDICTED
 from cuespan.tasks.risk.users import User
-from cuespan.timelines.timeline import MOMENT_LABELS
+from cuespan.timelines.timeline import MOMENT_LABELS, with_labels
 
 _FOLDS = 4
+
+Marked = tuple[list[User], MoodSystem | None]
 
 
 def has_gold(users: Sequence[User]) -> bool:
@@ -41,7 +44,7 @@ def teachers(users: Sequence[User]) -> list[User]:
 
 def for_training(
     users: Sequence[User], moments: str, training: Training, features: Features
-) -> tuple[list[User], MoodSystem | None]:
+) -> Marked:
     """The users with their moments, and the detector that will give those of new users.
 
     A detector is too good on the users it learned from, so each user's moments come from a fold
@@ -54,7 +57,7 @@ def for_training(
         return for_new(users, moments, detector, features), detector
     found = list(users)
     ids = [user.id for user in users]
-    for train, test in grouped_folds(ids, min(_FOLDS, len(ids)), training.schedule.seed):
+    for train, test in grouped_folds(ids, min(_FOLDS, len(ids)), training.seed):
         unaware = _detector([users[at] for at in train], training, features)
         for at in test:
             (found[at],) = for_new([users[at]], moments, unaware, features)
@@ -69,21 +72,17 @@ def for_new(
     if detector is None:
         return [_unlabelled(user) for user in users]
     timelines = [timeline for user in users for timeline in user.timelines]
-    found = iter(relabelled(detector, timelines, features))
+    found = iter(detector.relabelled(Posts(timelines, features)))
     return [replace(user, timelines=tuple(next(found) for _ in user.timelines)) for user in users]
 
 
 def _detector(users: Sequence[User], training: Training, features: Features) -> MoodSystem:
     if timelines := [timeline for user in teachers(users) for timeline in user.timelines]:
-        return system_class("default").fit(timelines, training, features)
-    return load_system()
+        return SYSTEMS["default"].fit(Posts(timelines, features), training)
+    return Detector.of(None).system
 
 
 def _unlabelled(user: User) -> User:
     if not any(post.label for post in user.posts):
         return user
-    timelines = (
-        replace(timeline, posts=tuple(replace(post, label=None) for post in timeline.posts))
-        for timeline in user.timelines
-    )
-    return replace(user, timelines=tuple(timelines))
+    return replace(user, timelines=tuple(map(with_labels, user.timelines)))

@@ -10,12 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cuespan.learn.imbalance import Floats
-from cuespan.learn.vectors import Vectors
 from cuespan.tasks.posts.affect import Affect
-from cuespan.tasks.posts.features import Features
-from cuespan.tasks.posts.parts import Posts
+from cuespan.tasks.posts.features import Features, Posts
 from cuespan.tasks.risk.users import User
-from cuespan.timelines.timeline import MOMENT_LABELS, NO_CHANGE, Post, Timeline
+from cuespan.timelines.timeline import MOMENT_LABELS, NO_CHANGE
 
 # From texts to a row for each, which depends on that text alone.
 Measure = Callable[[Sequence[str], Features], Sequence[NDArray[Any]]]
@@ -85,9 +83,3 @@ class Group:
             for user, own in zip(self.users, self.by_user(self.moments), strict=True)
         ]
         return replace(self, users=users)
-
-
-def vectors_of(texts: Sequence[str], features: Features) -> Vectors:
-    """The sentence vectors of texts that are not whole posts."""
-    posts = tuple(Post(id="", text=text) for text in texts)
-    return features.vectors([Timeline(id="", user_id="", posts=posts)])[0]

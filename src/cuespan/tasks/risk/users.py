@@ -1,8 +1,7 @@
 """Users, their levels of risk, and the ways to divide them."""
 
-import random
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -11,7 +10,7 @@ import numpy as np
 from cuespan.errors import CuespanError, InputError, warn
 from cuespan.learn.imbalance import Classes
 from cuespan.tasks.posts.features import own_words
-from cuespan.timelines.labels import merged_risk_level, order_risk_levels
+from cuespan.timelines.labels import RISK_REMEDY, merged_risk_level, order_risk_levels, risk_level
 from cuespan.timelines.timeline import MOMENT_LABELS, Post, Timeline
 
 MAX_LEVELS = 10
@@ -95,6 +94,7 @@ def cohort_of(
     *,
     merged: bool = True,
     subreddits: Collection[str] = (),
+    named: Sequence[str] = (),
 ) -> Cohort:
     """The users who have a level and posts, in an order that the files' does not affect."""
     worst = _worst_levels(timelines, source, merged)
@@ -112,6 +112,8 @@ def cohort_of(
         if count:
             warn(f"{source}: users with {reason} are left out: {count:,}")
     levels = order_risk_levels(worst[user.id] for user in users)
+    if named and len(levels) > 1:
+        levels = _named_levels(named, levels, source, merged)
     if not 2 <= len(levels) <= MAX_LEVELS:
         is_merged_away = (
             merged and len({each.original_risk_level for each in timelines} - {None}) > 1
@@ -123,6 +125,18 @@ def cohort_of(
             + ", or use --levels original" * (len(levels) == 1 and is_merged_away),
         )
     return Cohort(users, np.array([levels.index(worst[user.id]) for user in users]), levels)
+
+
+def _named_levels(
+    named: Sequence[str], present: Sequence[str], source: str, merged: bool
+) -> Sequence[str]:
+    levels = [risk_level(name) or "" for name in named]
+    if "" in levels:
+        raise CuespanError(f"--labels names an unknown risk level; {RISK_REMEDY}")
+    order = order_risk_levels(map(merged_risk_level, levels) if merged else levels)
+    if not set(present) <= set(order):
+        raise InputError(source, "has levels that --labels does not name")
+    return order
 
 
 def _worst_levels(timelines: Sequence[Timeline], source: str, merged: bool) -> dict[str, str]:
@@ -187,14 +201,3 @@ def extremes(levels: Sequence[str]) -> tuple[list[int], list[int]]:
     order = order_risk_levels([*names, _MIDDLE])
     steps = np.array([order.index(name) for name in names]) - order.index(_MIDDLE)
     return np.flatnonzero(steps < 0).tolist(), np.flatnonzero(steps > 0).tolist()
-
-
-def stratified_folds(
-    classes: Classes, folds: int, seed: int
-) -> Iterator[tuple[list[int], list[int]]]:
-    """Train and test places per fold. Each level is dealt out evenly, however few users it has."""
-    order = random.Random(seed).sample(range(len(classes)), len(classes))
-    order.sort(key=lambda index: int(classes[index]))
-    for fold in range(min(folds, len(order))):
-        test = set(order[fold::folds])
-        yield sorted(set(order) - test), sorted(test)

@@ -1,26 +1,59 @@
 """Reading timelines from any of the formats in docs/timelines.md."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
-from cuespan.errors import InputError, PathLike
+from cuespan.errors import InputError, PathLike, UnreadableInputsError
+from cuespan.files.tables import Data, are_sources, listed_unquoted
+from cuespan.files.tables import listed as listed
+from cuespan.timelines.labels import RISK_REMEDY, merged_risk_level, risk_level
 from cuespan.timelines.readers.collection import Collection
 from cuespan.timelines.timeline import Timeline
 
+Posts = Data | Timeline | Iterable[Timeline]
+
 
 def read_timelines(
-    path: PathLike, *, columns: Mapping[str, str] | None = None, day_first: bool | None = None
+    path: Posts, *, columns: Mapping[str, str] | None = None, day_first: bool | None = None
 ) -> list[Timeline]:
-    """Read a file, a corpus folder, any other folder or a pattern. Formats are told by content.
+    """Read files, folders or patterns, a pandas or Polars frame, or a list of dicts.
 
-    ``columns`` maps fields to unusual headers, as in ``{"text": "Diary entry"}``. ``day_first``
-    says how to read dates such as 01/02/2024 where the file itself cannot settle it.
+    Formats are told by content. ``columns`` maps fields to unusual headers, as in
+    ``{"text": "Diary entry"}``. ``day_first`` says how to read dates such as 01/02/2024 where the
+    data itself cannot settle it. Timelines that are read already pass through.
 
-    Raises ``InputError`` for the first file that cannot be read.
+    Raises ``CuespanError`` for the first file that cannot be read.
     """
-    timelines, errors = collect_timelines([path], columns=columns, day_first=day_first)
-    if errors:
-        raise errors[0]
-    return timelines
+    collection = Collection(columns or {}, day_first, need_text=True)
+    with suppress(UnreadableInputsError):
+        return whole_timelines(listed_unquoted(path), collection)
+    raise collection.errors[0]
+
+
+def whole_timelines(items: Sequence[Any], collection: Collection) -> list[Timeline]:
+    """Of what ``listed`` gave. It stops if any file fails."""
+    if are_sources(items):
+        timelines = collection.read(items)
+        if collection.errors:
+            raise UnreadableInputsError(collection.errors)
+        return timelines
+    if not all(isinstance(item, Timeline) for item in items):
+        raise TypeError("give posts as paths, a frame, a list of dicts, or timelines")
+    return list(map(_with_both_levels, items))
+
+
+def _with_both_levels(timeline: Timeline) -> Timeline:
+    """One that was made by hand has only ``risk_level``, in any spelling."""
+    if timeline.risk_level is None or timeline.original_risk_level:
+        return timeline
+    level = risk_level(str(timeline.risk_level))
+    if level is None:
+        raise InputError(f"timeline {timeline.id}", "unknown risk level", remedy=RISK_REMEDY)
+    return replace(
+        timeline, risk_level=merged_risk_level(level) or None, original_risk_level=level or None
+    )
 
 
 def collect_timelines(

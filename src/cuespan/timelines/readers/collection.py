@@ -6,19 +6,19 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import takewhile
 from pathlib import Path
 
 from cuespan.errors import InputError, PathLike, warn
 from cuespan.files.dates import DateError, parse_dates
 from cuespan.files.paths import find_files
-from cuespan.files.tables import read_table, sniff
+from cuespan.files.tables import Frame, read_table, sniff
 from cuespan.timelines.labels import merged_risk_level
 from cuespan.timelines.language import mostly_not_english
 from cuespan.timelines.readers import clpsych2022, cssrs, erisk, plain, user_levels
 from cuespan.timelines.readers.corpus_folder import MANIFEST, CorpusFolders
 from cuespan.timelines.readers.fields import SCHEMA
-from cuespan.timelines.readers.rows import PARTS, PostRows, assemble, read_dates
+from cuespan.timelines.readers.parts import parts_by_name, settle_parts
+from cuespan.timelines.readers.rows import PostRows, assemble, read_dates
 from cuespan.timelines.spellings import is_no_change
 from cuespan.timelines.timeline import MOMENT_LABELS, NO_CHANGE, Post, Timeline
 
@@ -32,17 +32,25 @@ class Collection:
     columns: Mapping[str, str]
     day_first: bool | None
     need_text: bool
+    row_order: list[tuple[str, str]] | None = None  # If given, it gets each row's two ids.
     errors: list[InputError] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)  # The file of each timeline id.
     _files: dict[str, list[Timeline]] = field(default_factory=dict)
     _levels: dict[str, tuple[str, str]] = field(default_factory=dict)  # A user's level and file.
+    _users: dict[str, user_levels.UserRow] = field(default_factory=dict)
     _indexed: list[PostRows] = field(default_factory=list)
     _indexes: clpsych2022.Indexes = field(default_factory=clpsych2022.Indexes)
     _seen: set[str] = field(default_factory=set)
     _corpora: CorpusFolders = field(default_factory=CorpusFolders)
 
     def read(self, paths: Iterable[PathLike]) -> list[Timeline]:
-        named = [Path(path) for path in paths]
+        named: list[Path] = []
+        for path in paths:
+            if isinstance(path, Frame):
+                with self._noting_errors():
+                    self._read_table(path)
+            else:
+                named.append(Path(path))
         for found in clpsych2022.without_copies(list(find_files(named))):
             if isinstance(found, InputError):
                 self._visit(found)
@@ -84,11 +92,13 @@ class Collection:
             else:
                 self._read_table(found)
 
-    def _read_table(self, path: Path) -> None:
+    def _read_table(self, path: PathLike) -> None:
         table = read_table(path, SCHEMA, self.columns)
         day_first = self.day_first
         if user_levels.is_user_table(table):
-            self._add_levels(table.path, user_levels.read_user_levels(table))
+            rows = plain.table_rows(table)
+            settle_parts(rows, is_named="part" in self.columns)
+            self._add_levels(table.path, user_levels.read_user_levels(rows))
             return
         if clpsych2022.is_timeline(table):
             rows = self._indexes.timeline_rows(table)
@@ -124,6 +134,7 @@ class Collection:
             start += len(rows.numbers)
 
     def _add(self, rows: PostRows, dates: list[datetime | None]) -> None:
+        settle_parts(rows, is_named="part" in self.columns)
         timelines = assemble(rows, dates)
         for timeline in timelines:
             if other := self.sources.get(timeline.id):
@@ -134,17 +145,21 @@ class Collection:
                 )
         self.sources |= {timeline.id: rows.path for timeline in timelines}
         self._files[rows.path] = timelines
+        if self.row_order is not None:
+            self.row_order += zip(rows.cells["timeline_id"], rows.cells["post_id"], strict=True)
 
-    def _add_levels(self, path: str, levels: Mapping[str, str]) -> None:
+    def _add_levels(self, path: str, users: Mapping[str, user_levels.UserRow]) -> None:
+        levels = {user_id: row.level for user_id, row in users.items()}
         for user_id, level in levels.items():
             earlier, other = self._levels.get(user_id, (level, path))
             if earlier != level:
                 raise InputError(path, f"gives a user another risk level than {other} does")
         self._levels |= {user_id: (level, path) for user_id, level in levels.items()}
+        self._users |= users
 
     def _join_files(self) -> list[Timeline]:
         level_files = dict.fromkeys(path for _, path in self._levels.values())
-        parts = _parts_by_name([*self._files, *level_files])
+        parts = parts_by_name([*self._files, *level_files])
         timelines: list[Timeline] = []
         for path, found in self._files.items():
             with self._noting_errors():
@@ -178,8 +193,12 @@ class Collection:
             timeline = replace(
                 timeline, risk_level=merged_risk_level(level), original_risk_level=level
             )
-        if not timeline.part and (part := parts.get(path) or parts.get(level_file)):
+        _, part, fold = self._users.get(timeline.user_id, ("", None, None))
+        if not timeline.part and (part := part or parts.get(path) or parts.get(level_file)):
             timeline = replace(timeline, part=part)
+        if fold:
+            posts = (replace(post, fold=post.fold or fold) for post in timeline.posts)
+            timeline = replace(timeline, posts=tuple(posts))
         return timeline
 
     def _check_language(self) -> None:
@@ -211,15 +230,3 @@ def _with_one_no_change(timelines: list[Timeline]) -> list[Timeline]:
 
 def is_documentation(file: Path, named: list[Path]) -> bool:
     return bool(_DOCUMENTATION.fullmatch(file.name)) and file not in named
-
-
-def _parts_by_name(paths: list[str]) -> dict[str, str]:
-    """Names such as ``train.csv`` and ``test/posts.csv`` mark parts, if both of these are there."""
-    steps = [Path(path).absolute().parts for path in paths]
-    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*steps, strict=False))))
-    parts = {}
-    for path, path_steps in zip(paths, steps, strict=True):
-        words = re.findall(r"[a-z]+", " ".join(path_steps[shared:]).lower())
-        if len(named := {PARTS[word] for word in words if word in PARTS}) == 1:
-            parts[path] = named.pop()
-    return parts if {"train", "test"} <= set(parts.values()) else {}

@@ -39,6 +39,9 @@ def split_post_lists(rows: PostRows) -> PostRows:
         cells["text"] += posts
         cells["user_id"] += [user_id] * len(posts)
         cells["risk_level"] += [levels[index]] * len(posts)
+    index_of = {number: index for index, number in enumerate(rows.numbers)}
+    for name in rows.cells.keys() & {"part", "fold"}:
+        cells[name] = [rows.cells[name][index_of[number]] for number in numbers]
     return PostRows(rows.path, numbers, cells | {"timeline_id": cells["user_id"]}, rows.unit)
 
 

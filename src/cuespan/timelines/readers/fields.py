@@ -30,5 +30,7 @@ SYNONYMS: dict[str, list[list[str]]] = {
     "switch": [],
     "escalation": [],
     "part": [["split"]],
+    "fold": [["fold_id", "cv_fold", "kfold"]],
+    "speaker": [["interlocutor"]],
 }
 SCHEMA = Schema(SYNONYMS)

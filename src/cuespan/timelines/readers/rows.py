@@ -64,7 +64,10 @@ def read_dates(rows: PostRows, day_first: bool | None) -> list[datetime | None]:
 
 
 def assemble(rows: PostRows, dates: Sequence[datetime | None]) -> list[Timeline]:
-    """The timelines in the order of their first rows, each with its posts in time order."""
+    """The timelines in the order of their first rows, each with its posts in time order.
+
+    Rows with no ``post_id`` get one.
+    """
     members: dict[str, list[int]] = {}
     for index, timeline_id in enumerate(rows.cells["timeline_id"]):
         members.setdefault(timeline_id, []).append(index)
@@ -74,7 +77,11 @@ def assemble(rows: PostRows, dates: Sequence[datetime | None]) -> list[Timeline]
     subreddits, has_ids = rows.column("subreddit"), rows.has("post_id")
     if has_ids:
         rows.require_filled("post_id")
-    ids = list(rows.column("post_id"))
+    ids = rows.cells["post_id"] = list(rows.column("post_id"))
+    speakers, folds = (
+        rows.column("speaker"),
+        [cell.removesuffix(".0") for cell in rows.column("fold")],
+    )
     timelines = []
     for timeline_id, indexes in members.items():
         user_id = _single(rows, "user_id", rows.cells["user_id"], indexes)
@@ -96,6 +103,8 @@ def assemble(rows: PostRows, dates: Sequence[datetime | None]) -> list[Timeline]
                 label=names[index],
                 subreddit=subreddits[index] or None,
                 also_escalation=both[index],
+                speaker=speakers[index] or None,
+                fold=folds[index] or None,
             )
             for index in indexes
         )

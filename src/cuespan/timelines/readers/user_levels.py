@@ -1,9 +1,10 @@
 """Tables with a row for each user and no posts: UMD's label files, and any list of risk levels."""
 
+from typing import NamedTuple
+
 from cuespan.files.tables import Table
 from cuespan.timelines import labels
-from cuespan.timelines.readers.plain import table_rows
-from cuespan.timelines.readers.rows import risk_levels
+from cuespan.timelines.readers.rows import PARTS, PostRows, risk_levels
 
 _POST_FIELDS = ("text", "title", "post_id", "post_index", "timestamp", "time", "timeline_id")
 
@@ -25,11 +26,15 @@ def without_python_blanks(cells: list[str]) -> list[str]:
     return cells
 
 
-def read_user_levels(table: Table) -> dict[str, str]:
-    """Each user's own risk level; ``""`` for a blank, which in UMD marks a control."""
-    rows = table_rows(table)
+class UserRow(NamedTuple):
+    level: str  # the file's own; blank in UMD marks a control
+    part: str | None
+    fold: str | None
+
+
+def read_user_levels(rows: PostRows) -> dict[str, UserRow]:
     rows.require_filled("user_id")
-    name = "risk_level" if "risk_level" in table else "label"
+    name = "risk_level" if "risk_level" in rows.cells else "label"
     rows.cells[name] = without_python_blanks(rows.cells[name])
     levels = risk_levels(rows, name)
     seen: dict[str, int] = {}
@@ -38,4 +43,10 @@ def read_user_levels(table: Table) -> dict[str, str]:
             raise rows.error(
                 index, f"the user_id is doubled: {rows.place(first)} has it", "keep one row a user"
             )
-    return {user_id: levels[index] for user_id, index in seen.items()}
+    parts, folds = rows.column("part"), rows.column("fold")
+    return {
+        user_id: UserRow(
+            levels[at], PARTS.get(parts[at].casefold()), folds[at].removesuffix(".0") or None
+        )
+        for user_id, at in seen.items()
+    }

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from cuespan.catalog.catalog import Catalog, Entry
 from cuespan.catalog.filters import FACETS
+from cuespan.catalog.reader import CatalogReader, Entry
 from cuespan.errors import CuespanError
 from cuespan.web.catalog.query import PAGE_SIZE, Pair, Query, whole_number
 
@@ -14,7 +14,7 @@ MAX_OFFSET = 10**9
 _PARAMETERS = ("q", "like", *FACETS, "offset", "limit")
 
 
-def search_record(catalog: Catalog, parameters: Sequence[Pair]) -> dict[str, Any]:
+def search_record(catalog: CatalogReader, parameters: Sequence[Pair]) -> dict[str, Any]:
     given = dict(parameters)
     # A misspelt filter would otherwise give a plausible, wrong answer.
     if unknown := [name for name in given if name not in _PARAMETERS]:

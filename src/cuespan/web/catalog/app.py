@@ -6,8 +6,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from cuespan.catalog.catalog import Catalog, Entry, UnknownCardError
 from cuespan.catalog.offline import SIMILAR
+from cuespan.catalog.reader import CatalogReader, Entry, UnknownCardError
 from cuespan.errors import CuespanError, FileError, PathLike, warn
 from cuespan.web.catalog.api import MAX_OFFSET, card_record, search_record
 from cuespan.web.catalog.assets import assets
@@ -24,7 +24,7 @@ _REFUSALS = {404: "nothing is at this address", 405: "the catalogue is read-only
 
 
 def catalog_app(path: PathLike) -> Starlette:
-    catalog, files = Catalog(path), assets(is_static=False)
+    catalog, files = CatalogReader(path), assets(is_static=False)
 
     def entry(request: Request) -> Entry:
         return catalog.entry(request.path_params["id"] or request.query_params.get("id", ""))

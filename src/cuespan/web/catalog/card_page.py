@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from cuespan.catalog.bibtex import write_bibtex
-from cuespan.catalog.catalog import Entry, Hit
+from cuespan.catalog.reader import Entry, Hit
 from cuespan.tasks.cards.card import Card, Source, Value
 from cuespan.web.catalog.links import Links, web_address
 from cuespan.web.pages import render

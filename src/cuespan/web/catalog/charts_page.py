@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from cuespan.catalog.catalog import Catalog
 from cuespan.catalog.filters import Filters
+from cuespan.catalog.reader import CatalogReader
 from cuespan.web.catalog.links import Links
 from cuespan.web.charts import Scale
 from cuespan.web.pages import render
@@ -19,7 +19,7 @@ class Bar:
     percent: float  # of the longest bar
 
 
-def charts_page(catalog: Catalog, links: Links) -> str:
+def charts_page(catalog: CatalogReader, links: Links) -> str:
     everything = catalog.search(limit=0)
     facets = everything.facets
     years = _with_empty_years(facets["year"])

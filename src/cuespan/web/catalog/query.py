@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
-from cuespan.catalog.catalog import Catalog, Results
 from cuespan.catalog.filters import FACETS, Filters
+from cuespan.catalog.reader import CatalogReader, Results
 from cuespan.errors import CuespanError
 
 PAGE_SIZE = 20
@@ -45,7 +45,7 @@ class Query:
     def filters(self) -> Filters:
         return Filters.of(**{facet: self.values(facet) for facet in FACETS})
 
-    def run(self, catalog: Catalog, offset: int, limit: int | None) -> Results:
+    def run(self, catalog: CatalogReader, offset: int, limit: int | None) -> Results:
         return catalog.search(
             self.words, self.filters(), like=self.like, offset=offset, limit=limit
         )

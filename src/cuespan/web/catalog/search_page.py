@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cuespan.catalog.catalog import Catalog, Results
+from cuespan.catalog.reader import CatalogReader, Results
 from cuespan.web.catalog.links import Links
 from cuespan.web.catalog.query import PAGE_SIZE, Query
 from cuespan.web.pages import render
@@ -17,7 +17,7 @@ class Option:
     is_chosen: bool
 
 
-def search_page(catalog: Catalog, links: Links, query: Query, page: int) -> str:
+def search_page(catalog: CatalogReader, links: Links, query: Query, page: int) -> str:
     """A page past the end gives the last one."""
     results = query.run(catalog, (page - 1) * PAGE_SIZE, PAGE_SIZE)
     if page > (last := _page_count(results)):

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from cuespan.catalog.catalog import Catalog
+from cuespan.catalog.reader import CatalogReader
 from cuespan.errors import InputError, PathLike
 from cuespan.files.own_folder import check_destination, own_folder
 from cuespan.web.catalog.assets import assets
@@ -14,7 +14,7 @@ from cuespan.web.catalog.query import Query
 from cuespan.web.catalog.search_page import results_page
 
 
-def write_site(catalog: Catalog, folder: PathLike) -> None:
+def write_site(catalog: CatalogReader, folder: PathLike) -> None:
     """Replaces an earlier site in one step, and refuses a folder that holds anything else."""
     check_destination(folder)
     changed = catalog.path.stat().st_mtime_ns
@@ -27,7 +27,7 @@ def write_site(catalog: Catalog, folder: PathLike) -> None:
             raise InputError(catalog.path, "changed while the site was written", remedy=remedy)
 
 
-def _files(catalog: Catalog) -> Iterator[tuple[str, str]]:
+def _files(catalog: CatalogReader) -> Iterator[tuple[str, str]]:
     top, below = SiteLinks(""), SiteLinks("../")
     index, results = catalog.offline_index(), catalog.search(limit=None)
     yield top.search(), results_page(results, top, Query(), size=results.total)

@@ -1,21 +1,22 @@
 """Systems that find the task description in a paper. A new one is a file and a line here."""
 
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from cuespan.experiment.registry import Registry
+
 if TYPE_CHECKING:
-    from cuespan.tasks.descriptions.systems.base import System
+    from cuespan.tasks.descriptions.systems.base import DescriptionSystem
 
-SYSTEMS = {
-    "default": "default.system:Default",
-    "ranker": "default.system:Ranker",
-    "density": "density:Density",
-    "bert": "bert:Bert",
-    "bert-features": "bert:BertWithFeatures",
-    "heading-filter": "heading_filter:HeadingFilter",
-}
+SPLITS = ("folds", "development", "validation", "published")
 
-
-def system_class(name: str) -> "type[System]":
-    found: type[System] = resolve_name(f"{__name__}.{SYSTEMS[name]}")
-    return found
+SYSTEMS: "Registry[DescriptionSystem]" = Registry(
+    __name__,
+    {
+        "default": "default.system:Default",
+        "ranker": "default.system:Ranker",
+        "density": "density:Density",
+        "bert": "bert:Bert",
+        "bert-features": "bert:BertWithFeatures",
+        "heading-filter": "heading_filter:HeadingFilter",
+    },
+)

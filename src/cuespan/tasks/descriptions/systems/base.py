@@ -1,29 +1,16 @@
-"""What every system offers: ``fit``, ``predict``, ``save`` and ``load``."""
+"""What a system for task descriptions adds to any system: ranked answers, and their spans."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cuespan.errors import PathLike
-from cuespan.learn.model_folder import Arrays, ModelFolder, fingerprint, save_model
-from cuespan.learn.schedule import Progress, Schedule, silent
+from cuespan.experiment.system import System
 from cuespan.papers.document import Document, Example
 from cuespan.spans import Span
-
-KIND = "papers"
-
-
-@dataclass(frozen=True)
-class Training:
-    """The user's choices. Each system takes those that apply to it."""
-
-    encoder: str | None = None
-    schedule: Schedule = field(default_factory=Schedule)
-    progress: Progress = silent
 
 
 @dataclass(frozen=True)
@@ -40,56 +27,17 @@ class Prediction:
     answers: Sequence[Answer]  # best first; no two share a sentence
 
 
-class System(ABC):
-    name: ClassVar[str]
-    summary: ClassVar[str]
+class DescriptionSystem(System[Sequence[Example], Document, Prediction]):
     # The published systems learn only from the sections that hold a description.
     learns_from_reduced: ClassVar[bool] = False
-    can_fine_tune: ClassVar[bool] = False
-    must_fine_tune: ClassVar[bool] = False
-    is_calibrated: ClassVar[bool] = False
-
-    @classmethod
-    @abstractmethod
-    def fit(cls, examples: Sequence[Example], training: Training) -> Self: ...
-
-    @classmethod
-    @abstractmethod
-    def load(cls, folder: ModelFolder) -> Self: ...
 
     @abstractmethod
-    def predict(self, document: Document, top: int = 1) -> Prediction:
+    def predict(self, document: Document, /, top: int = 1) -> Prediction:
         """``document`` has at least one sentence; ``top`` is the most answers to give."""
-
-    @abstractmethod
-    def contents(self) -> tuple[Mapping[str, bytes | Arrays], Mapping[str, Any]]:
-        """The files and settings from which ``load`` rebuilds the system."""
 
     def trim(self, document: Document, sentences: Span) -> Span:
         """The characters of these sentences that are the description."""
         return document.characters(sentences)
-
-    def save(self, path: PathLike, examples: Sequence[Example], credit: str = "") -> None:
-        """``examples`` are those it was fitted on; ``credit`` says where they came from."""
-        files, settings = self.contents()
-        marked = sum(any(example.labels) for example in examples)
-        card = (
-            f"# Task description model: {self.name}\n\n{self.summary}\n\n"
-            f"Trained on {len(examples)} papers, {marked} of them with a marked description. "
-            f"{credit}\n\nUse it with `cuespan papers extract PATH --model FOLDER`. "
-            "It reads English.\n"
-        )
-        save_model(
-            path,
-            kind=KIND,
-            system=self.name,
-            files=files,
-            settings=settings,
-            card=card.replace(" \n", "\n"),
-            data_fingerprint=fingerprint(
-                f"{example.document.text}{list(example.labels)}" for example in examples
-            ),
-        )
 
 
 def classified(

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from cuespan.errors import CuespanError, require_extra
+from cuespan.experiment.system import TORCH
 from cuespan.learn.encoder import Encoder, Text
-from cuespan.learn.model_folder import ModelFolder
+from cuespan.learn.model_folder import Contents, ModelFolder
+from cuespan.learn.schedule import Training
 from cuespan.papers.document import Document, Example
-from cuespan.tasks.descriptions.systems.base import Prediction, System, Training, classified
+from cuespan.tasks.descriptions.systems.base import DescriptionSystem, Prediction, classified
 
 
 def fine_tuned(texts: Sequence[Text], labels: Sequence[bool], training: Training) -> Encoder:
@@ -29,9 +31,10 @@ def probabilities(encoder: Encoder, texts: Sequence[Text]) -> NDArray[np.float64
     return np.array([softmax(encoder.encode(text).outputs["logits"])[1] for text in texts])
 
 
-class Bert(System):
+class Bert(DescriptionSystem):
     name = "bert"
     summary = "A fine-tuned transformer that judges each sentence by its text alone."
+    needs = (*TORCH, "transformers")
     learns_from_reduced = True
     can_fine_tune = must_fine_tune = True
 
@@ -54,7 +57,7 @@ class Bert(System):
     def load(cls, folder: ModelFolder) -> Self:
         return cls(Encoder.load(folder), folder.manifest.settings)
 
-    def contents(self) -> tuple[Mapping[str, bytes], Mapping[str, Any]]:
+    def contents(self) -> Contents:
         return self._encoder.files, self._settings
 
     def predict(self, document: Document, top: int = 1) -> Prediction:

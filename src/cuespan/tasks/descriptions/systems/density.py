@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
-from cuespan.learn.model_folder import ModelFolder
+from cuespan.learn.model_folder import Contents, ModelFolder
+from cuespan.learn.schedule import Training
 from cuespan.papers.document import Document, Example
-from cuespan.tasks.descriptions.systems.base import Prediction, System, Training, classified
+from cuespan.tasks.descriptions.systems.base import DescriptionSystem, Prediction, classified
 
 COMMON_WORDS = 20
 LEAST_DENSITY = 0.03
@@ -19,7 +20,7 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", text.lower())
 
 
-class Density(System):
+class Density(DescriptionSystem):
     name = "density"
     summary = (
         f"Takes each sentence in the first half of its section in which the {COMMON_WORDS} "
@@ -48,7 +49,7 @@ class Density(System):
     def load(cls, folder: ModelFolder) -> Self:
         return cls(folder.manifest.settings["words"])
 
-    def contents(self) -> tuple[Mapping[str, bytes], Mapping[str, Any]]:
+    def contents(self) -> Contents:
         return {}, {"words": self._common}
 
     def predict(self, document: Document, top: int = 1) -> Prediction:

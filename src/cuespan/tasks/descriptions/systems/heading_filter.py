@@ -1,7 +1,7 @@
 """The learned heading filter of NLPSharedTasks, section 7.1."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -10,10 +10,11 @@ from scipy.special import expit
 from cuespan.learn.choice import Floats
 from cuespan.learn.classifiers import logistic_regression
 from cuespan.learn.encoder import Encoder
-from cuespan.learn.model_folder import Arrays, ModelFolder, pack, unpack
+from cuespan.learn.model_folder import Contents, ModelFolder, pack, unpack
 from cuespan.learn.ngrams import hashed, ngrams, words
+from cuespan.learn.schedule import Training
 from cuespan.papers.document import Document, Example
-from cuespan.tasks.descriptions.systems.base import Prediction, System, Training, classified
+from cuespan.tasks.descriptions.systems.base import DescriptionSystem, Prediction, classified
 from cuespan.tasks.descriptions.systems.bert import fine_tuned, probabilities
 
 
@@ -22,7 +23,7 @@ def _features(headings: Sequence[str]) -> sparse.csr_array:
     return sparse.hstack([rows, np.ones((len(headings), 1))], format="csr")
 
 
-class HeadingFilter(System):
+class HeadingFilter(DescriptionSystem):
     name = "heading-filter"
     summary = "Keeps every sentence of the sections whose heading is likely to hold a description."
     can_fine_tune = True
@@ -58,7 +59,7 @@ class HeadingFilter(System):
             return cls(Encoder.load(folder))
         return cls(unpack(folder.arrays())["headings"])
 
-    def contents(self) -> tuple[Mapping[str, bytes | Arrays], Mapping[str, Any]]:
+    def contents(self) -> Contents:
         if isinstance(self._model, Encoder):
             return self._model.files, {"fine_tuned": True}
         return {"weights.safetensors": pack({"headings": self._model})}, {"fine_tuned": False}

@@ -1,31 +1,20 @@
-"""What every mood system offers: ``fit``, ``predict``, ``save`` and ``load``."""
+"""What a system for moments of change adds to any system: labels, and an online form."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from cuespan.errors import CuespanError, PathLike
-from cuespan.learn.model_folder import Arrays, ModelFolder, fingerprint, save_model
-from cuespan.learn.schedule import Progress, Schedule, silent
+from cuespan.errors import CuespanError
+from cuespan.experiment.system import System
+from cuespan.learn.imbalance import UNLABELLED, Classes
 from cuespan.tasks.posts.affect import Affect, Flags, Floats
-from cuespan.tasks.posts.features import Features, Role
-from cuespan.timelines.timeline import MOMENT_LABELS, Timeline
-
-KIND = "mood"
+from cuespan.tasks.posts.features import Posts
+from cuespan.timelines.timeline import MOMENT_LABELS, Timeline, with_labels
 
 _RECENT = 0.5  # the weight of the latest post in the mood that a direction is measured from
-
-
-@dataclass(frozen=True)
-class Training:
-    """The user's choices. Each system takes those that apply to it."""
-
-    encoder: str | None = None
-    schedule: Schedule = field(default_factory=Schedule)  # holds the seed
-    progress: Progress = silent
 
 
 @dataclass(frozen=True)
@@ -38,83 +27,49 @@ class Prediction:
     skipped: Flags  # posts that the system stepped over: they do not end a moment
 
 
-class MoodSystem(ABC):
-    name: ClassVar[str]
-    summary: ClassVar[str]
+class MoodSystem(System[Posts, Posts, list[Prediction]]):
+    """It learns from the posts that have a label. The others are context."""
+
     can_run_online: ClassVar[bool] = False
-    uses_vectors: ClassVar[bool] = False  # whether it calls ``Features.vectors``
 
-    labels: Sequence[str]  # in the order of the probabilities: ``label_set`` of the training data
-
-    @classmethod
-    @abstractmethod
-    def fit(cls, timelines: Sequence[Timeline], training: Training, features: Features) -> Self:
-        """Every post has a label."""
-
-    @classmethod
-    @abstractmethod
-    def load(cls, folder: ModelFolder) -> Self:
-        """The labels are in the manifest. ``Features.load`` gives the features to go with it."""
+    labels: Sequence[str]  # in the order of the probabilities
 
     @abstractmethod
-    def contents(self) -> tuple[Mapping[str, bytes | Arrays], Mapping[str, Any]]:
-        """The files and settings from which ``load`` rebuilds the system. They hold no text."""
-
-    @abstractmethod
-    def probabilities(
-        self, timelines: Sequence[Timeline], features: Features, online: bool = False
-    ) -> list[Floats]:
+    def probabilities(self, posts: Posts, online: bool = False) -> list[Floats]:
         """Per timeline, post by label. With ``online``, no row depends on a later post."""
 
-    def predict(
-        self, timelines: Sequence[Timeline], features: Features, online: bool = False
-    ) -> list[Prediction]:
-        if online and not self.can_run_online:
-            raise CuespanError(
-                f"the system '{self.name}' reads later posts, so it cannot run online"
-            )
-        found = self.probabilities(timelines, features, online)
+    def predict(self, posts: Posts, online: bool = False) -> list[Prediction]:
+        found = self.probabilities(posts, online)
         return [
             Prediction(shares, affect.valence, rising(affect), np.zeros(len(shares), bool))
-            for shares, affect in zip(found, features.affect(timelines), strict=True)
+            for shares, affect in zip(found, posts.features.affect(posts.timelines), strict=True)
         ]
 
-    def save(
-        self,
-        path: PathLike,
-        timelines: Sequence[Timeline],
-        features: Features,
-        *,
-        card: str | None = None,
-        with_encoders: bool = True,
-    ) -> None:
-        """``timelines`` and ``features`` are those it was fitted on."""
-        files, settings = self.contents()
-        roles: list[Role] = ["affect", "vectors"] if self.uses_vectors else ["affect"]
-        identities = {role: source.identity for role, source in features.sources(roles).items()}
-        posts = [post for timeline in timelines for post in timeline.posts]
-        save_model(
-            path,
-            kind=KIND,
-            system=self.name,
-            files={**files, **(features.files(roles) if with_encoders else {})},
-            settings={**settings, "encoders": identities},
-            labels=self.labels,
-            data_fingerprint=fingerprint(f"{post.label} {post.text}" for post in posts),
-            card=card
-            or f"# Moments of change in mood: {self.name}\n\n{self.summary}\n\n"
-            f"Trained on {len(posts):,} posts in {len(timelines):,} timelines, with the labels "
-            f"{', '.join(self.labels)}. It is a research tool, and does not assess anyone's health "
-            "or risk.\n\nUse it with `cuespan mood detect PATH --model FOLDER`.\n",
-        )
+    def relabelled(self, posts: Posts, online: bool = False) -> list[Timeline]:
+        """The timelines with the system's labels. It is shown none of the true ones."""
+        hidden = Posts([*map(with_labels, posts.timelines)], posts.features)
+        found = zip(posts.timelines, self.probabilities(hidden, online), strict=True)
+        return [
+            with_labels(timeline, (self.labels[at] for at in shares.argmax(axis=1)))
+            for timeline, shares in found
+        ]
 
 
-def label_set(timelines: Sequence[Timeline]) -> tuple[str, ...]:
-    """O, IS and IE if no others occur. Otherwise the labels that occur, those three first."""
-    found = {post.label for timeline in timelines for post in timeline.posts if post.label}
-    if found <= set(MOMENT_LABELS):
+def label_set(timelines: Sequence[Timeline], named: Sequence[str] = ()) -> tuple[str, ...]:
+    """The named labels, or those that occur, of which any of O, IS and IE stand for all three."""
+    found = set(named) or {post.label for each in timelines for post in each.posts if post.label}
+    if found <= set(MOMENT_LABELS) and not named:
         return MOMENT_LABELS
     return (*filter(found.__contains__, MOMENT_LABELS), *sorted(found - set(MOMENT_LABELS)))
+
+
+def classes_of(posts: Posts) -> tuple[tuple[str, ...], Classes]:
+    """The labels to learn, and each post's place among them."""
+    labels = label_set(posts.timelines, posts.labels)
+    names = [post.label for timeline in posts.timelines for post in timeline.posts]
+    if not any(names):
+        raise CuespanError("there is no labelled post to learn from")
+    return labels, np.array([labels.index(name) if name else UNLABELLED for name in names])
 
 
 def rising(affect: Affect) -> Flags:

@@ -1,18 +1,18 @@
 """The shipped system: the affect encoder's valence, decoded by a hidden Markov model."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from cuespan.errors import CuespanError
-from cuespan.learn.model_folder import Arrays, ModelFolder
+from cuespan.learn.model_folder import Contents, ModelFolder
+from cuespan.learn.schedule import Training
 from cuespan.tasks.moments import despair
 from cuespan.tasks.moments.decoder import Decoder
-from cuespan.tasks.moments.systems.base import MoodSystem, Prediction, Training
+from cuespan.tasks.moments.systems.base import MoodSystem, Prediction
 from cuespan.tasks.posts.affect import Floats
-from cuespan.tasks.posts.features import Features
-from cuespan.timelines.timeline import MOMENT_LABELS, Timeline
+from cuespan.tasks.posts.features import Posts
+from cuespan.timelines.timeline import MOMENT_LABELS
 
 _DECODER_FILE = "decoder.safetensors"
 _LEAST_ON_TOPIC = 0.5
@@ -28,26 +28,22 @@ class MarkovSystem(MoodSystem):
         self.decoder = decoder
 
     @classmethod
-    def fit(cls, timelines: Sequence[Timeline], training: Training, features: Features) -> Self:
+    def fit(cls, data: Posts, training: Training) -> Self:
         raise CuespanError("the system 'markov' learns from valence ratings, not from labels")
 
     @classmethod
     def load(cls, folder: ModelFolder) -> Self:
         return cls(Decoder.from_arrays(folder.arrays(_DECODER_FILE)))
 
-    def contents(self) -> tuple[Mapping[str, bytes | Arrays], Mapping[str, Any]]:
+    def contents(self) -> Contents:
         return {_DECODER_FILE: self.decoder.arrays()}, {}
 
-    def probabilities(
-        self, timelines: Sequence[Timeline], features: Features, online: bool = False
-    ) -> list[Floats]:
-        return [found.probabilities for found in self.predict(timelines, features, online)]
+    def probabilities(self, posts: Posts, online: bool = False) -> list[Floats]:
+        return [found.probabilities for found in self.predict(posts, online)]
 
-    def predict(
-        self, timelines: Sequence[Timeline], features: Features, online: bool = False
-    ) -> list[Prediction]:
-        found = []
-        for timeline, affect in zip(timelines, features.affect(timelines), strict=True):
+    def predict(self, posts: Posts, online: bool = False) -> list[Prediction]:
+        found, timelines = [], posts.timelines
+        for timeline, affect in zip(timelines, posts.features.affect(timelines), strict=True):
             dire = np.array([despair.speaks_of_dying(post.text) for post in timeline.posts], bool)
             on_topic = dire | (affect.on_topic > _LEAST_ON_TOPIC)
             valence = np.where(dire, np.minimum(affect.valence, despair.VALENCE), affect.valence)

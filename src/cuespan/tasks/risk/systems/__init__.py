@@ -1,7 +1,8 @@
 """Systems that estimate a user's level of risk. A new one is a class and a line here."""
 
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING
+
+from cuespan.experiment.registry import Registry
 
 if TYPE_CHECKING:
     from cuespan.tasks.risk.systems.base import RiskSystem
@@ -13,22 +14,25 @@ CAUTION = (
     "a person."
 )
 
-# Module and class, imported on use: the command line lists these names, and must start fast.
-SYSTEMS = {
-    "default": "default:Default",
-    "majority": "tabular:Majority",
-    "tfidf": "tabular:TfIdf",
-    "wresearch": "tabular:WResearch",
-    "wresearch-bilstm": "sequential:WResearchBiLSTM",
-    "uos": "sequential:UoS",
-    "iiith": "textual:IIITH",
-    "lama": "tabular:LAMA",
-    "nlp-uned": "sequential:NlpUned",
-    "wwbp": "tabular:WWBP",
-    "uottawa": "textual:UOttawa",
-}
+NO_MODEL = (
+    "no risk model ships with cuespan: none is validated, and a ready-made one would invite use on "
+    "people who never agreed to it; train one on your own expert labels with 'cuespan risk train "
+    "DATA -o DIR', then give --model DIR"
+)
 
-
-def system_class(name: str) -> "type[RiskSystem]":
-    found: type[RiskSystem] = resolve_name(f"{__name__}.{SYSTEMS[name]}")
-    return found
+SYSTEMS: "Registry[RiskSystem]" = Registry(
+    __name__,
+    {
+        "default": "default:Default",
+        "majority": "tabular:Majority",
+        "tfidf": "tabular:TfIdf",
+        "wresearch": "tabular:WResearch",
+        "wresearch-bilstm": "sequential:WResearchBiLSTM",
+        "uos": "sequential:UoS",
+        "iiith": "textual:IIITH",
+        "lama": "tabular:LAMA",
+        "nlp-uned": "sequential:NlpUned",
+        "wwbp": "tabular:WWBP",
+        "uottawa": "textual:UOttawa",
+    },
+)

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from cuespan.learn.classifiers import Rows
+from cuespan.learn.folds import stratified_folds
 from cuespan.learn.imbalance import Floats
 from cuespan.learn.parts import Part
+from cuespan.learn.schedule import Training
 from cuespan.tasks.posts.affect import Flags
 from cuespan.tasks.risk.features import Feature, fit_features
 from cuespan.tasks.risk.reading import Group
 from cuespan.tasks.risk.systems.base import RiskSystem, TrainingSet
-from cuespan.tasks.risk.users import stratified_folds
 
 PENALTIES = {
     "ngrams": 1.0,
@@ -30,6 +31,7 @@ PENALTIES = {
     "theme-counts": 2.0,
     "emotions": 2.0,
     "moments": 1.0,
+    "own-vectors": 2.0,
 }
 _FOLDS = 8
 _TRUST_PENALTY = 0.15
@@ -62,7 +64,7 @@ class Default(RiskSystem, kind="risk-default"):
         "An ordinal stack of ridge regressions on hashed n-grams, keywords, sentence vectors, "
         "nearness to themes and emotions, over all of a user's posts."
     )
-    uses_vectors = True
+    uses_vectors = takes_own_vectors = True
     is_calibrated = True
 
     features: tuple[Feature, ...]
@@ -71,11 +73,13 @@ class Default(RiskSystem, kind="risk-default"):
     boosts: Floats
 
     @classmethod
-    def fit(cls, data: TrainingSet) -> Self:
-        names = [name for name in PENALTIES if name != "moments" or data.has_moments]
+    def fit(cls, data: TrainingSet, training: Training) -> Self:
+        has_vectors = data.group.posts.features.own_vectors is not None
+        is_given = {"moments": data.has_moments, "own-vectors": has_vectors}
+        names = [name for name in PENALTIES if is_given.get(name, True)]
         features, classes = fit_features(data.group, names), data.classes
         above = classes[:, None] > np.arange(data.level_count - 1)
-        folds = [*stratified_folds(classes, _FOLDS, data.training.schedule.seed)]
+        folds = [*stratified_folds(classes, _FOLDS, training.seed)]
         scorers, unseen = [], np.zeros((*above.shape, len(names)))
         for place, (name, feature) in enumerate(zip(names, features, strict=True)):
             rows = feature.rows(data.group)
@@ -91,7 +95,7 @@ class Default(RiskSystem, kind="risk-default"):
         boosts = (counts > 0) * counts.clip(1) ** -_RARITY_POWER
         return cls(features, tuple(scorers), np.array(trust), boosts)
 
-    def probabilities(self, group: Group) -> Floats:
+    def predict(self, group: Group) -> Floats:
         pairs = zip(self.features, self.scorers, strict=True)
         scores = np.stack([scorer.scores(feature.rows(group)) for feature, scorer in pairs], axis=2)
         higher = expit((scores * self.trust[:, 1:]).sum(axis=2) + self.trust[:, 0])

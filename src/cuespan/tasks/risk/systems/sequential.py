@@ -5,14 +5,16 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from cuespan.experiment.system import TORCH
 from cuespan.learn import classifiers
 from cuespan.learn.classifiers import Classifier, Items
 from cuespan.learn.folds import grouped_folds
 from cuespan.learn.imbalance import Classes, Floats
 from cuespan.learn.neural import Plan, SequenceReader
+from cuespan.learn.schedule import Training
 from cuespan.tasks.posts.parts import Centred, Emotions, Feature, Principal, Sentences, joined
 from cuespan.tasks.risk.reading import Group
-from cuespan.tasks.risk.systems.base import TORCH, RiskSystem, TrainingSet
+from cuespan.tasks.risk.systems.base import RiskSystem, TrainingSet
 from cuespan.timelines.timeline import MOMENT_LABELS
 
 _SENTENCES = Centred(Principal(Sentences(), 32))
@@ -24,7 +26,7 @@ _NEIGHBOURS, _FOLDS = 25, 5
 @dataclass(frozen=True, eq=False)
 class _Sequential(RiskSystem):
     needs = TORCH
-    uses_vectors = True
+    uses_vectors = takes_own_vectors = True
     built_on_moments = True
     learns_moments: ClassVar[bool] = False
 
@@ -33,17 +35,17 @@ class _Sequential(RiskSystem):
     level_count: int
 
     @classmethod
-    def fit(cls, data: TrainingSet) -> Self:
+    def fit(cls, data: TrainingSet, training: Training) -> Self:
         group = cls.focus(data.group)
-        feature = _POSTS.fit(group.posts, data.training)
+        feature = _POSTS.fit(group.posts, training)
         joint = group.moments if cls.learns_moments else None
-        network = _network(replace(data, group=group), feature.rows(group.posts), joint)
+        network = _network(replace(data, group=group), feature.rows(group.posts), training, joint)
         return cls(feature, network, data.level_count)
 
     def rows(self, group: Group) -> Floats:
         return np.asarray(self.feature.rows(group.posts))
 
-    def probabilities(self, group: Group) -> Floats:
+    def predict(self, group: Group) -> Floats:
         group = self.focus(group)
         shares = self.network.probabilities(Items(self.rows(group), group.posts.lengths))
         shares = np.pad(shares, [(0, 0), (0, self.level_count - shares.shape[1])])
@@ -55,11 +57,15 @@ def _severity(shares: Floats) -> tuple[int, float]:
     return int(shares.argmax()), float(shares @ np.arange(len(shares)))
 
 
-def _network(data: TrainingSet, rows: Floats, joint: Classes | None = None) -> SequenceReader:
+def _network(
+    data: TrainingSet, rows: Floats, training: Training, joint: Classes | None = None
+) -> SequenceReader:
     from cuespan.learn.fit_neural import sequence_reader
 
     classes = np.repeat(data.classes, [len(user.timelines) for user in data.group.users])
-    return sequence_reader(data.examples(rows, classes, data.group.posts.lengths), _PLAN, joint)
+    return sequence_reader(
+        data.examples(rows, classes, training, data.group.posts.lengths), _PLAN, joint
+    )
 
 
 class UoS(_Sequential, kind="risk-uos"):
@@ -87,17 +93,17 @@ class NlpUned(_Sequential, kind="risk-nlp-uned"):
     neighbours: Classifier
 
     @classmethod
-    def fit(cls, data: TrainingSet) -> Self:
+    def fit(cls, data: TrainingSet, training: Training) -> Self:
         """Without moments, a training post has its writer's level for a label."""
         group = data.group
-        feature = _SENTENCES.fit(group.posts, data.training)
+        feature = _SENTENCES.fit(group.posts, training)
         vectors = feature.rows(group.posts)
         labels, count = np.repeat(data.classes, group.sizes), data.level_count
         if data.has_moments:
             labels, count = group.moments, len(MOMENT_LABELS)
 
         def fitted(chosen: slice | list[int]) -> Classifier:
-            examples = data.examples(vectors[chosen], labels[chosen])
+            examples = data.examples(vectors[chosen], labels[chosen], training)
             return classifiers.fit(
                 lambda own: classifiers.neighbours(own, _NEIGHBOURS), examples, count
             )
@@ -106,11 +112,9 @@ class NlpUned(_Sequential, kind="risk-nlp-uned"):
         nearness = np.full((len(labels), count), 1 / count)
         owners = [user.id for user in group.users for _ in user.posts]
         folds = min(_FOLDS, len(group.users))
-        for train, test in (
-            grouped_folds(owners, folds, data.training.schedule.seed) if folds > 1 else ()
-        ):
+        for train, test in grouped_folds(owners, folds, training.seed) if folds > 1 else ():
             nearness[test] = fitted(train).probabilities(Items(vectors[test], [len(test)]))
-        network = _network(data, _centred(nearness))
+        network = _network(data, _centred(nearness), training)
         return cls(feature, network, data.level_count, fitted(slice(None)))
 
     def rows(self, group: Group) -> Floats:

@@ -9,6 +9,7 @@ from scipy import sparse
 from cuespan.learn import classifiers
 from cuespan.learn.classifiers import Classifier, Examples, Items, Rows
 from cuespan.learn.imbalance import Floats
+from cuespan.learn.schedule import Training
 from cuespan.learn.trees import random_forest
 from cuespan.tasks.risk.features import Feature, fit_features
 from cuespan.tasks.risk.reading import Group
@@ -24,10 +25,10 @@ class Majority(RiskSystem, kind="risk-majority"):
     shares: Floats
 
     @classmethod
-    def fit(cls, data: TrainingSet) -> Self:
+    def fit(cls, data: TrainingSet, training: Training) -> Self:
         return cls(np.bincount(data.classes, minlength=data.level_count) / len(data.classes))
 
-    def probabilities(self, group: Group) -> Floats:
+    def predict(self, group: Group) -> Floats:
         return np.tile(self.shares, (len(group.users), 1))
 
 
@@ -45,14 +46,14 @@ class _Tabular(RiskSystem):
         return classifiers.logistic(examples)
 
     @classmethod
-    def fit(cls, data: TrainingSet) -> Self:
+    def fit(cls, data: TrainingSet, training: Training) -> Self:
         group = cls.focus(data.group)
         extra = ["moments"] * (data.has_moments and not cls.built_on_moments)
         features = fit_features(group, [*cls.recipe, *extra])
-        examples = data.examples(_rows(features, group), data.classes)
+        examples = data.examples(_rows(features, group), data.classes, training)
         return cls(features, classifiers.fit(cls.learn, examples, data.level_count))
 
-    def probabilities(self, group: Group) -> Floats:
+    def predict(self, group: Group) -> Floats:
         rows = _rows(self.features, self.focus(group))
         return self.classifier.probabilities(Items(rows, [len(group.users)]))
 

@@ -6,12 +6,14 @@ from typing import Self
 import numpy as np
 
 from cuespan.errors import CuespanError
+from cuespan.experiment.system import TORCH
 from cuespan.learn.classifiers import Items
 from cuespan.learn.imbalance import Floats, class_weights
 from cuespan.learn.neural import FineTuned, Plan, TokenizerFile, Tokens, WordReader
+from cuespan.learn.schedule import Training
 from cuespan.tasks.posts.parts import Texts, Words
 from cuespan.tasks.risk.reading import Group
-from cuespan.tasks.risk.systems.base import TORCH, RiskSystem, TrainingSet
+from cuespan.tasks.risk.systems.base import RiskSystem, TrainingSet
 
 _PLAN = Plan(epochs=8, batch_size=8, learning_rate=2e-3)
 
@@ -24,16 +26,16 @@ class IIITH(RiskSystem, kind="risk-iiith"):
         "vote. A fine-tuned network can memorise what it was trained on."
     )
     needs = (*TORCH, "transformers")
-    fine_tunes = keeps_to_changes = True
+    can_fine_tune = must_fine_tune = keeps_to_changes = True
 
     classifier: FineTuned
     level_count: int
 
     @classmethod
-    def fit(cls, data: TrainingSet) -> Self:
+    def fit(cls, data: TrainingSet, training: Training) -> Self:
         from cuespan.learn.text_classifier import train_classifier
 
-        group, training = cls.focus(data.group), data.training
+        group = cls.focus(data.group)
         classes = np.repeat(data.classes, group.sizes)
         weights, sampler = class_weights(classes), np.random.default_rng(training.schedule.seed)
         drawn = sampler.choice(len(classes), len(classes), p=weights / weights.sum())
@@ -49,7 +51,7 @@ class IIITH(RiskSystem, kind="risk-iiith"):
         network, tokenizer = encoder.files.values()
         return cls(FineTuned(network, TokenizerFile(tokenizer)), data.level_count)
 
-    def probabilities(self, group: Group) -> Floats:
+    def predict(self, group: Group) -> Floats:
         """Shares of the vote. The posts' mean probability is half a vote, to break ties."""
         group = self.focus(group)
         texts, places = np.unique(Texts().rows(group.posts), return_inverse=True)
@@ -77,18 +79,18 @@ class UOttawa(RiskSystem, kind="risk-uottawa"):
     level_count: int
 
     @classmethod
-    def fit(cls, data: TrainingSet) -> Self:
+    def fit(cls, data: TrainingSet, training: Training) -> Self:
         from cuespan.learn.fit_neural import document_reader
 
         group, second = cls.focus(data.group), None
-        words = Words().fit(group.posts, data.training)
+        words = Words().fit(group.posts, training)
         if data.second:
             others = Group(data.second.users, group.reader)
-            second = data.examples(_documents(words, others), data.second.classes)
-        examples = data.examples(_documents(words, group), data.classes)
+            second = data.examples(_documents(words, others), data.second.classes, training)
+        examples = data.examples(_documents(words, group), data.classes, training)
         return cls(words, document_reader(examples, _PLAN, second), data.level_count)
 
-    def probabilities(self, group: Group) -> Floats:
+    def predict(self, group: Group) -> Floats:
         items = Items(_documents(self.words, self.focus(group)), [len(group.users)])
         return _widened(self.network.probabilities(items), self.level_count)
 

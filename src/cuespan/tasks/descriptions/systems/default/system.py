@@ -1,6 +1,6 @@
 """Ranks a whole paper's sentences against each other, then finds the exact span."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any, ClassVar, Self
@@ -12,11 +12,19 @@ from scipy.special import expit, logit
 from cuespan.learn.choice import Floats, fit_choice, softmax
 from cuespan.learn.encoder import Encoder
 from cuespan.learn.folds import grouped_folds
-from cuespan.learn.model_folder import SHIPPED, Arrays, ModelFolder, open_model, pack, unpack
+from cuespan.learn.model_folder import (
+    SHIPPED,
+    Contents,
+    ModelFolder,
+    open_model,
+    pack,
+    unpack,
+)
 from cuespan.learn.ngrams import BUCKETS, words
+from cuespan.learn.schedule import Training
 from cuespan.papers.document import Document, Example
 from cuespan.spans import Span
-from cuespan.tasks.descriptions.systems.base import KIND, Answer, Prediction, System, Training
+from cuespan.tasks.descriptions.systems.base import Answer, DescriptionSystem, Prediction
 from cuespan.tasks.descriptions.systems.default.cues import describe, neighbours
 from cuespan.tasks.descriptions.systems.default.extending import extend, fit_extending
 from cuespan.tasks.descriptions.systems.default.reading import FOR_A_PAPER, Reader
@@ -45,10 +53,10 @@ class _Weights:
 
 @cache
 def _shipped_reader() -> Reader:
-    return Reader(Encoder.load(open_model(SHIPPED / "papers", KIND)))
+    return Reader(Encoder.load(open_model(SHIPPED / "papers", "papers")))
 
 
-class Default(System):
+class Default(DescriptionSystem):
     name = "default"
     summary = (
         "A linear ranker shortlists a paper's sentences; a small int8 encoder reranks them and "
@@ -98,7 +106,7 @@ class Default(System):
         encoder = Encoder.load(folder) if cls.has_encoder else None
         return cls(_Weights(**unpack(folder.arrays())), Reader(encoder, FOR_A_PAPER))
 
-    def contents(self) -> tuple[Mapping[str, bytes | Arrays], Mapping[str, Any]]:
+    def contents(self) -> Contents:
         encoder = self._reader.encoder
         weights = pack(asdict(self._weights))
         return {"weights.safetensors": weights, **(encoder.files if encoder else {})}, {}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from cuespan.learn.imbalance import Classes, Floats, class_weights, undersample
-from cuespan.tasks.posts.parts import Posts
+from cuespan.tasks.posts.features import Posts
 
 Balance = Callable[[Posts, Classes, int], Floats]  # posts, their classes and a seed to weights
 

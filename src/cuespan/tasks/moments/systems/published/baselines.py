@@ -1,8 +1,9 @@
 """The organisers' three baselines."""
 
+from cuespan.experiment.system import TORCH
 from cuespan.learn.classifiers import Classifier, Examples, class_shares, logistic
 from cuespan.tasks.moments.systems.published.balance import weighted
-from cuespan.tasks.moments.systems.published.composed import TORCH, Composed
+from cuespan.tasks.moments.systems.published.composed import Composed
 from cuespan.tasks.posts.parts import Ngrams, Nothing, Texts
 
 
@@ -32,7 +33,7 @@ class BertFocal(Composed):
     name = "bert-focal"
     summary = "A transformer, fine-tuned with focal loss, that judges each post alone."
     needs = (*TORCH, "transformers")
-    fine_tunes = True
+    can_fine_tune = must_fine_tune = True
     feature = Texts()
     balance = weighted(1)
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from cuespan.experiment.system import TORCH
 from cuespan.learn.classifiers import Classifier, Examples, linear_svm, logistic, neighbours, vote
 from cuespan.learn.neural import Plan
 from cuespan.learn.trees import adaboost, xgboost
@@ -10,7 +11,7 @@ from cuespan.tasks.moments.systems.published.balance import (
     downsampled_by_sentiment,
     weighted,
 )
-from cuespan.tasks.moments.systems.published.composed import TORCH, Composed
+from cuespan.tasks.moments.systems.published.composed import Composed
 from cuespan.tasks.posts.context import Difference, Previous, Surprise
 from cuespan.tasks.posts.parts import (
     Centred,

@@ -1,11 +1,14 @@
 """Results as tables for people, and as flat records for CSV."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from cuespan.files.report_tables import Cell, ReportTable, cell_text
+from cuespan.files.report_tables import Cell, ReportTable
 from cuespan.scoring.metric import MEASURES
-from cuespan.submissions.score import Key, Result, comparison_fields
+from cuespan.scoring.result import Key, Result, comparison_fields
+
+if TYPE_CHECKING:
+    from cuespan.scoring.bootstrap import Comparison
 
 MEASURE_NAMES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
@@ -16,7 +19,10 @@ _FAMILIES = {
     "combined": "Combined",
     "risk": "Users",
     "span": "Spans",
+    "rank": "Ranks",
+    "quality": "Timelines",
 }
+_TOO_FEW = "[too few]"
 _TEST_COLUMNS = ("difference", "difference_low", "difference_high", "p_value")
 
 
@@ -42,25 +48,61 @@ def result_tables(results: Sequence[Result]) -> Iterator[ReportTable]:
             yield _comparison(baseline, others)
 
 
-def _scores(result: Result) -> ReportTable:
-    def cell(key: Key) -> Cell:
-        value, interval = result.scores.get(key, ""), (result.intervals or {}).get(key)
-        return (
-            f"{value:.3f} [{interval.low:.3f}, {interval.high:.3f}]"
-            if interval and value is not None
-            else value
-        )
+def interval_text(result: Result, key: Key) -> str | None:
+    interval = (result.intervals or {}).get(key)
+    return interval and (
+        _TOO_FEW if key in result.few_units else f"[{interval.low:.3f}, {interval.high:.3f}]"
+    )
 
+
+def score_cell(result: Result, key: Key) -> Cell:
+    """The score, with its interval if it has one."""
+    value, interval = result.scores.get(key, ""), interval_text(result, key)
+    return f"{value:.3f} {interval}" if interval and value is not None else value
+
+
+def interval_notes(results: Sequence[Result]) -> list[str]:
+    unit = next(iter(results[0].judgement.counts))
+    notes = [f"In brackets: 95% bootstrap intervals, resampling {unit}."]
+    if any(result.few_units for result in results):
+        notes.append(f"{_TOO_FEW}: it rests on one or two {unit}, which gives no interval.")
+    return notes
+
+
+def _test_cells(test: "Comparison | None") -> list[Cell]:
+    if test is None:
+        return [None] * 3
+    spread = test.interval and "[{:+.3f}, {:+.3f}]".format(*test.interval)
+    return [f"{test.difference:+.3f}", spread, "<0.001" if test.p_value < 0.001 else test.p_value]
+
+
+def _test_note(result: Result) -> str:
+    unit = next(iter(result.judgement.counts))
+    return f"p: two-sided paired permutation test over {unit}, not corrected for multiple tests."
+
+
+def differences_table(results: Sequence[Result], measure: str) -> ReportTable:
+    """The paired test of each result that has one, on the score that ranks systems."""
+    rows = [
+        [result.name, result.baseline, *_test_cells(tests[result.judgement.metric.headline])]
+        for result in results
+        if (tests := result.comparisons)
+    ]
+    header = ["System", "Against", "Difference", "95% interval", "p"]
+    return ReportTable(f"Differences in {measure}", header, rows, [_test_note(results[0])], names=2)
+
+
+def _scores(result: Result) -> ReportTable:
     rows: list[Sequence[Cell]] = []
     previous: Key = ()
     for line in dict.fromkeys(key[:-1] for key in result.scores):
         family = "" if line[:-1] == previous else family_title(line[:-1])
-        rows.append([family, line[-1], *(cell((*line, measure)) for measure in MEASURES)])
+        rows.append(
+            [family, line[-1], *(score_cell(result, (*line, measure)) for measure in MEASURES)]
+        )
         previous = line[:-1]
     notes = ["A dash is an undefined value."] * (None in result.scores.values())
-    if result.intervals:
-        unit = next(iter(result.judgement.counts))
-        notes.append(f"In brackets: 95% bootstrap intervals, resampling {unit}.")
+    notes += interval_notes([result]) if result.intervals else []
     return ReportTable(
         f"{result.name}: {describe_counts(result.judgement.counts)}",
         ["Measure", "Label", *MEASURE_NAMES.values()],
@@ -88,19 +130,13 @@ def _comparison(baseline: Result, others: Sequence[Result]) -> ReportTable:
         rows.append(result.name)
         for key, test in (result.comparisons or {}).items():
             if key[-1] == "f1" and key[-2] in shown:
-                cells: list[Cell] = [None] * 3
-                if test:
-                    spread = test.interval and "[{:+.3f}, {:+.3f}]".format(*test.interval)
-                    p_value = "<0.001" if test.p_value < 0.001 else cell_text(test.p_value)
-                    cells = [f"{test.difference:+.3f}", spread, p_value]
                 title = f"{family_title(key[:-2])}, {key[-2]}"
-                rows.append([title, baseline.scores[key], result.scores[key], *cells])
-    unit = next(iter(baseline.judgement.counts))
+                rows.append([title, baseline.scores[key], result.scores[key], *_test_cells(test)])
     return ReportTable(
         f"F1 against {baseline.name}",
         ["Measure", "First", "This", "Difference", "95% interval", "p"],
         rows,
-        [f"p: two-sided paired permutation test over {unit}, not corrected for multiple tests."],
+        [_test_note(baseline)],
     )
 
 
@@ -108,7 +144,7 @@ def csv_columns(results: Sequence[Result]) -> list[str]:
     columns = ["predictions", "family", "window", "label", "measure", "value"]
     columns += ["low", "high"] * any(result.intervals for result in results)
     columns += ["baseline", *_TEST_COLUMNS] * any(result.comparisons for result in results)
-    return [*columns, "signature"]
+    return [*columns, "signature", *["few_units"] * any(result.few_units for result in results)]
 
 
 def csv_records(results: Sequence[Result]) -> Iterator[dict[str, Any]]:
@@ -119,8 +155,7 @@ def csv_records(results: Sequence[Result]) -> Iterator[dict[str, Any]]:
         for key, value in result.scores.items():
             record = shared | {"family": key[0], "label": key[-2], "measure": key[-1]}
             record |= {"window": key[1] if key[0] == "window" else None, "value": value}
-            if interval := (result.intervals or {}).get(key):
-                record |= interval._asdict()
+            record |= result.bounds(key) or {}
             if test := (result.comparisons or {}).get(key):
                 record |= zip(_TEST_COLUMNS, comparison_fields(test).values(), strict=True)
                 record["baseline"] = result.baseline

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from cuespan.catalog.filters import FACETS, Filters
 from cuespan.catalog.index import Index
@@ -32,6 +33,12 @@ class Hit:
     score: float | None  # None if nothing was asked; it only orders the hits of one search
     abstract: str
 
+    def record(self) -> dict[str, Any]:
+        return self.card.record() | {"score": self.score}
+
+    def _repr_html_(self) -> str:
+        return self.card._repr_html_()
+
 
 @dataclass(frozen=True, slots=True)
 class Results:
@@ -54,7 +61,7 @@ class Entry:
     editions: tuple[Card, ...]  # the other cards of its series, newest first
 
 
-class Catalog:
+class CatalogReader:
     """Never changes the file, sees what is added meanwhile, and may be shared among threads."""
 
     def __init__(self, path: PathLike) -> None:

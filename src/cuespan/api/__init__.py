@@ -1,0 +1,1 @@
+"""The public functions that span several tasks. ``cuespan`` exports them."""

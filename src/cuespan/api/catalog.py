@@ -1,0 +1,83 @@
+"""A catalogue of shared tasks, from Python."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from cuespan.batch import Settings
+from cuespan.catalog.adding import Addition, paper_files
+from cuespan.catalog.filters import Filters
+from cuespan.catalog.reader import CatalogReader, Hit
+from cuespan.errors import CuespanError, PathLike, warn
+from cuespan.files.tables import Frame, are_sources, listed
+from cuespan.papers.given import Papers, papers_of
+from cuespan.tasks.cards.card import Card
+
+Choice = str | int | Iterable[str | int]
+
+
+class Catalog:
+    """The file that the ``catalog`` commands use. The first ``add`` makes it.
+
+    ``len`` counts its cards, and iterating gives them, the newest first.
+    """
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        if self.path.exists():
+            len(self)  # A file of another kind is refused now.
+
+    @cached_property
+    def _reader(self) -> CatalogReader:
+        return CatalogReader(self.path)
+
+    def add(
+        self, papers: Papers, *, force: bool = False, jobs: int | None = None
+    ) -> dict[str, int]:
+        """Store a card for each overview paper, and count the papers by what became of them.
+
+        ``papers`` is files, folders or patterns, a frame, or read papers. One that cannot be read
+        is named in a warning. ``force`` keeps papers that read as no overview.
+        """
+        given, addition = listed(papers), Addition(self.path, force=force)
+        if not are_sources(given) or isinstance(given[0], Frame):
+            addition.store(papers_of(given))
+            return dict(addition.counts)
+        found = addition.run(paper_files(given, self.path), Settings(jobs))
+        errors = [error for _, error in found if error]
+        has_failed = len(errors) == addition.counts.total() > 0
+        for error in errors[has_failed:]:
+            warn(error)
+        if has_failed:
+            raise CuespanError(errors[0])
+        return dict(addition.counts)
+
+    def search(
+        self, query: str = "", *, top: int | None = 10, like: str | None = None, **filters: Choice
+    ) -> list[Hit]:
+        """The best tasks, by words and by meaning. Each hit has a ``card`` and a ``score``.
+
+        The filters are ``year``, ``venue``, ``language``, ``metric``, ``topic`` and ``series``.
+        ``like`` is the id of a card to resemble.
+        """
+        typed = {
+            name: [str(value)] if isinstance(value, str | int) else map(str, value)
+            for name, value in filters.items()
+        }
+        chosen = Filters.of(**typed)
+        for advice in self._reader.unknown_values(chosen):
+            warn(advice)
+        return list(self._reader.search(query, chosen, like=like, limit=top).hits)
+
+    def get(self, card_id: str) -> Card:
+        """Raises ``CuespanError`` if no card has the id."""
+        return self._reader.entry(card_id).card
+
+    def __len__(self) -> int:
+        return len(self._reader) if self.path.exists() else 0
+
+    def __iter__(self) -> Iterator[Card]:
+        return (hit.card for hit in (self.search(top=None) if len(self) else ()))
+
+    def __repr__(self) -> str:
+        return f"Catalog({str(self.path)!r})"
