@@ -26,6 +26,7 @@ _FALSE_ABBREVIATION = re.compile(
     r"\. (?:(?<=[a-z]{4}\. )|(?<=[Tt]ask [A-Z]\. )|(?<=[Tt]rack [A-Z]\. )|(?<=Appendix [A-Z]\. ))"
     r"(?=[A-Z][a-z]*,? )|\. (?=• [A-Z])"
 )
+_LONG_RUN = re.compile(r"(?<!\S)\S{100,}")
 _ITEM_NUMBER = re.compile(r"(?:\d{1,2}|[a-z]|[ivx]{1,4})\.")
 _LONGEST_ABBREVIATION = 12
 _LONGEST_BRACKET = 80
@@ -58,7 +59,7 @@ def split_sentences(paper: Paper) -> list[Sentence]:
 
 def sentence_spans(paragraph: str) -> list[Span]:
     """The sentences of one paragraph, without the space between them."""
-    starts = {start for start, _ in nupunkt.sent_spans(paragraph)}
+    starts = {start for start, _ in nupunkt.sent_spans(_LONG_RUN.sub(_masked, paragraph))}
     for pattern in (_MISSED_END, _FALSE_ABBREVIATION):
         starts.update(match.end() for match in pattern.finditer(paragraph))
     cuts = sorted({0, *starts})
@@ -72,6 +73,11 @@ def sentence_spans(paragraph: str) -> list[Span]:
             span = Span(spans.pop().start, span.end)
         spans.append(span)
     return spans
+
+
+def _masked(run: re.Match[str]) -> str:
+    """nupunkt's time grows with the square of a run of marks that has no space in it."""
+    return run[0][:20] + "x" * (len(run[0]) - 40) + run[0][-20:]
 
 
 def _continues(paragraph: str, before: Span, after: Span) -> bool:

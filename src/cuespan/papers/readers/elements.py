@@ -11,29 +11,36 @@ from cuespan.papers.readers.raw import MAX_PAPER_SIZE, RawPaper, file_id
 from cuespan.papers.readers.sniff import Head
 
 _POWER = re.compile(r"[-+−]?[0-9]+")
+_MARKS = frozenset({"sup", "sub", "xref", "hi"})
+_SCORE = re.compile(r"\d$(?<![^\d.]10)(?<!^10)")  # after ten comes a power
 _BULLETED = frozenset({"item", "list-item", "def-item"})
 _SPACED = frozenset(
-    {"p", "s", "par", "lb", "break", "label", "list", "title", "def", "quote", "disp-quote"}
+    {"p", "s", "par", "lb", "break", "br", "label", "list", "title", "def", "quote", "disp-quote"}
 )
 
 
-def text_of(element: Element | None, skip: Collection[str] = ()) -> str:
-    """All text inside ``element``, less that of the elements named in ``skip``."""
+def text_of(element: Element | None, skip: Collection[str] = (), in_cell: bool = False) -> str:
+    """All text inside ``element``, less that of the elements named in ``skip``.
+
+    In a cell, a raised or lowered mark stays apart from the number before it.
+    """
     parts: list[str] = []
     if element is not None:
-        _gather(element, skip, parts)
+        _gather(element, skip, parts, in_cell)
     return " ".join("".join(parts).split())
 
 
-def _gather(element: Element, skip: Collection[str], parts: list[str]) -> None:
+def _gather(element: Element, skip: Collection[str], parts: list[str], in_cell: bool) -> None:
     is_spaced = element.tag in _SPACED or element.tag in _BULLETED
     is_bulleted = element.tag in _BULLETED and element.find("label") is None
     parts += [" • " if is_bulleted else " " * is_spaced, element.text or ""]
     for child in element:
-        if child.tag == "sup" and not len(child) and _POWER.fullmatch(child.text or ""):
+        if in_cell and child.tag in _MARKS and _SCORE.search("".join(parts[-6:])[-6:]):
+            parts.append(" " + "".join(map(str, child.itertext())))
+        elif child.tag == "sup" and not len(child) and _POWER.fullmatch(child.text or ""):
             parts.append((child.text or "").translate(SUPERSCRIPT))
         elif child.tag not in skip and not _is_note_mark(child):
-            _gather(child, skip, parts)
+            _gather(child, skip, parts, in_cell)
         parts.append(child.tail or "")
     parts.append(" " * is_spaced)
 

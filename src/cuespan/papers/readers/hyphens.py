@@ -7,8 +7,12 @@ HYPHENS = ("-", "\u2010", "\xad")
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _FIRST_WORD = re.compile(r"([^\W\d_]+)(-?)")
-_URL = re.compile(r"://|www\.|https?:$")
-_URL_GOES_ON = re.compile(r"[^\s/]*/|[a-z\d]\S*[._=]\w|(?:com|org|edu|net|io|html?)\b")
+_URL = re.compile(r"://|www\.|https?:?/?$|github\.(?:com/|$)")
+_PART_OF_A_URL = re.compile(r"[./_~#?&=%:]\S*\w|[^/]*/|\S*\w[_=?%#]\w|[\w-]{2,}\.[a-z]{2}")
+_ENDING_OF_A_URL = re.compile(
+    r"(?:com|org|edu|net|io|html?|pdf|php|zip)\b|\d{3}|[\w-]*[a-z][\dA-Z-]\w"
+)
+_LONGEST_URL = 2_000
 _OPENS_COMPOUND = re.compile(
     r"cross|self|non|well|semi|quasi|pseudo|zero|few|fine|coarse|low|high|large|small|open|long"
     r"|short|two|three|four|five|first|second|third|real|best|top|gold|off|ill"
@@ -32,6 +36,17 @@ _LINKS = frozenset({"of", "the", "to", "and", "by"})  # as in "end-to-end"
 _CONJUNCTIONS = frozenset({"and", "or", "nor", "vs", "versus"})
 
 
+def _url_goes_on(url: str, word: str) -> bool:
+    """Whether ``word``, which opens the next line, is more of the address."""
+    if url[-1] in ",;)]" or _URL.search(word) or word.startswith(("(", "and/or")):
+        return url.rstrip(":/").endswith(("http", "https")) and not word.startswith("http")
+    if url.endswith(("://", "www.", "=", "_", "?", "#", "&")):
+        return True
+    if _PART_OF_A_URL.match(word):
+        return True
+    return url[-1] in "/." and bool(_ENDING_OF_A_URL.match(word))
+
+
 class HyphenMender:
     """Decides each line-end hyphen by how the rest of the same document spells the word."""
 
@@ -53,6 +68,13 @@ class HyphenMender:
         for line in filter(None, map(str.strip, lines)):
             if parts:
                 parts[-1] = self.ending(parts[-1], line)
+                if (
+                    " " not in line
+                    and len(parts[-1]) < _LONGEST_URL
+                    and _URL.search(last_word := parts[-1].rpartition(" ")[2])
+                ):
+                    # An address can run over three lines.
+                    parts[-1], line = parts[-1][: -len(last_word)], last_word + line
             parts.append(line)
         return "".join(parts)
 
@@ -60,9 +82,10 @@ class HyphenMender:
         """``line`` with the space, the hyphen or the nothing that ties it to ``following``."""
         last = line[line.rfind(" ") + 1 :]
         if not line.endswith(HYPHENS):
-            tied = (len(last) > 1 and last[-1] in "—–/" and not _URL.search(last)) or (
-                last[-1:] in "/._:" and _URL.search(last) and _URL_GOES_ON.match(following)
-            )
+            if _URL.search(last):
+                tied = _url_goes_on(last, following.partition(" ")[0])
+            else:
+                tied = len(last) > 1 and last[-1] in "—–/"
             return line if tied else line + " "
         if line[-1] == "\xad":
             return line[:-1]

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from typing import cast
 
 from cuespan.errors import InputError
 from cuespan.files.xml import Element
-from cuespan.papers.paper import Paper
+from cuespan.papers.paper import Paper, Table
 from cuespan.papers.readers.elements import root_of, split_bundle, text_of
 from cuespan.papers.readers.numbering import strip_number
 from cuespan.papers.readers.outline import Block, Heading, Outline, find_year
 from cuespan.papers.readers.raw import RawPaper
 from cuespan.papers.readers.sniff import Head
+from cuespan.papers.readers.tables import LABEL, table_of
 
 _NOT_PROSE = frozenset(
     {"fig", "fig-group", "table-wrap", "table-wrap-group", "table", "array", "fn", "disp-formula"}
@@ -19,6 +21,7 @@ _NOT_PROSE = frozenset(
 )
 _SECTIONS = frozenset({"sec", "ack", "app"})
 _PARAGRAPHS = frozenset({"p", "list", "def-list", "disp-quote", "statement"})
+_TARGET = "{http://www.w3.org/1999/xlink}href"
 _BUNDLED = re.compile(r"<article[\s>]")
 
 
@@ -65,7 +68,22 @@ def _parse(raw: RawPaper) -> Paper:
     for part in ("body", "back"):
         for element in root.iterfind(part):
             outline.blocks += _blocks(element, 0)
+    parts = [] if raw.prose_only else root.xpath("body|back|floats-group")
+    for part in cast(list[Element], parts):
+        outline.tables += map(_table, part.iter("table-wrap"))
+        notes = part.xpath(".//fn|.//table-wrap-foot/p")
+        outline.footnotes += (text_of(note, ["label"]) for note in cast(list[Element], notes))
+        links = part.iter("ext-link", "uri")
+        outline.links += (x.get(_TARGET, "") for x in links)
     return outline.paper(raw)
+
+
+def _table(wrap: Element) -> Table:
+    label, caption = text_of(wrap.find("label")), text_of(wrap.find("caption"), _NOT_PROSE)
+    grids = wrap.findall(".//table")
+    if LABEL.match(label):
+        return table_of(f"{label} {caption}", grids)
+    return table_of(caption, grids, label.rstrip(".:"))
 
 
 def _name(person: Element) -> str:

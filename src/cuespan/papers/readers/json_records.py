@@ -3,13 +3,16 @@
 import html
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any
 
+import msgspec
+
 from cuespan.errors import InputError
 from cuespan.files.json import JsonText, parse_json, split_json
-from cuespan.papers.paper import Paper, PaperBuilder
+from cuespan.papers.paper import Footnote, Link, Paper, PaperBuilder, Table
 from cuespan.papers.readers import s2orc
 from cuespan.papers.readers.front_matter import is_prose
 from cuespan.papers.readers.headings import REFERENCES, HeadingLevels
@@ -146,7 +149,7 @@ def _outline(fields: dict[str, Any], raw: RawPaper) -> Outline:
     content = fields.get("content") or fields.get("body")
     text = fields.get("text") or fields.get("full_text") or content
     if parse.get("body_text"):
-        outline = Outline(blocks=list(s2orc.body_blocks(parse, raw)))
+        outline = s2orc.listed_outline(parse, raw)
     elif isinstance(content, dict):
         outline = s2orc.annotated_outline(content, raw)
     elif isinstance(text, str):
@@ -221,7 +224,21 @@ def _own_record(fields: dict[str, Any], raw: RawPaper, paper_id: str) -> Paper:
     paper = builder.build(raw.source, paper_id, authors=_authors(fields), year=_year(fields))
     if paper.text != text or not text:
         raise raw.error('"title" and "sections" do not fit "text"', "read the paper again")
-    return paper
+    return paper if raw.prose_only else _with_own_parts(paper, fields, raw)
+
+
+def _with_own_parts(paper: Paper, fields: dict[str, Any], raw: RawPaper) -> Paper:
+    try:
+        return replace(
+            paper,
+            pages=msgspec.convert(fields.get("pages"), tuple[int, int] | None),
+            tables=msgspec.convert(fields.get("tables") or (), tuple[Table, ...]),
+            footnotes=msgspec.convert(fields.get("footnotes") or (), tuple[Footnote, ...]),
+            links=msgspec.convert(fields.get("links") or (), tuple[Link, ...]),
+        )
+    except msgspec.ValidationError:
+        cause = '"pages", "tables", "footnotes" or "links" is not as \'papers read\' writes it'
+        raise raw.error(cause, "read the paper again") from None
 
 
 def _given(value: Any) -> Any:

@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from cuespan.papers.paper import Table
+from cuespan.papers.readers.elements import text_of
 from cuespan.papers.readers.front_matter import read_front
 from cuespan.papers.readers.headings import USUAL_HEADING
 from cuespan.papers.readers.hyphens import HyphenMender
 from cuespan.papers.readers.numbering import strip_number
 from cuespan.papers.readers.outline import Outline, find_year
-from cuespan.papers.readers.prose import sort_lines
+from cuespan.papers.readers.prose import is_aside, sort_lines
+from cuespan.papers.readers.tables import LABEL, html_tables, table_of
 from cuespan.papers.readers.wrapping import Line
 
 if TYPE_CHECKING:
@@ -23,10 +28,9 @@ _TOP_HEADING = re.compile(r"^#{1,6} ([^\n]{3,60})\n\n", re.M)
 _METADATA = re.compile(r"---\n(\w+:.{0,20000}?)\n(?:---|\.\.\.) *\n", re.S)
 _FIELD = re.compile(r"^(\w+): *[|>]?-?(.*(?:\n[ -].*)*)", re.M)
 _FOOTNOTE_MARK = re.compile(r"\[\^\w{1,30}\](?!:)")
+_FOOTNOTE = re.compile(r"^\[\^\w{1,30}\]:(.*(?:\n(?!\[\^) *[^\s#].*)*)", re.M)
 _LONE_BRACKETS = re.compile(r"(?:!?\[(?!(?:\\.|[^\[\]]|\[[^\[\]]*+\])*+\]))+")
-_NOT_PROSE = re.compile(
-    r"<(?:table|tr|td|figure|figcaption|style|script|!--)|\$\$|\\\[ *\n|\[\^\w+\]:"
-)
+_NOT_PROSE = re.compile(r"<(?:table|tr|td|figure|figcaption|style|script|!--)|\$\$|\\\[ *\n")
 _KNOWN_TAG = re.compile(
     r"<!--|</?(?:a|b|i|u|p|em|strong|span|div|su[bp]|br|img|center|h\d|small|code|font)[\s/>]", re.I
 )
@@ -49,7 +53,10 @@ def outline(text: str) -> Outline:
     if metadata := _METADATA.match(text):
         fields = {name.lower(): value for name, value in _FIELD.findall(metadata[1])}
         text = text[metadata.end() :]
-    lines = list(_lines(_FOOTNOTE_MARK.sub("", text)))
+    # A note that is only an address would pass for the definition of a link.
+    notes = [note for match in _FOOTNOTE.finditer(text) for note in _parser().parseInline(match[1])]
+    tokens = _parser().parse(_FOOTNOTE_MARK.sub("", _FOOTNOTE.sub("", text)))
+    lines = list(_lines(tokens, HyphenMender(text)))
     title = _unquote(fields.get("title", ""))
     if title and not (lines and lines[0].text == title):
         lines.insert(0, Line(title, level=1))
@@ -58,6 +65,9 @@ def outline(text: str) -> Outline:
     found.blocks += sort_lines(body)
     found.authors = _names(fields.get("author") or fields.get("authors", "")) or found.authors
     found.year = find_year(fields.get("year") or fields.get("date", "")) or found.year
+    found.tables, found.footnotes = list(_tables(tokens)), list(map(_inline, notes))
+    inner = (child for token in (*tokens, *notes) for child in token.children or ())
+    found.links = [str(child.attrs["href"]) for child in inner if child.type == "link_open"]
     return found
 
 
@@ -95,9 +105,51 @@ def _lone_brackets(state: "StateInline", silent: bool) -> bool:
     return bool(found)
 
 
-def _lines(text: str) -> Iterator[Line]:
-    mender = HyphenMender(text)
-    tokens = _parser().parse(text)
+def _tables(tokens: list["Token"]) -> Iterator[Table]:
+    """Tables of pipes and of HTML, each with a caption that stands next to it."""
+    parts: list[str | Table] = []
+    rows: list[list[str]] = []
+    for before, token in pairwise(tokens):
+        if token.type == "tr_open":
+            rows.append([])
+        elif token.type == "table_close":
+            parts.append(Table.of(rows, 1, None, ""))
+            rows = []
+        elif token.type == "inline" and before.type in ("th_open", "td_open"):
+            rows[-1].append(_inline(token, in_cell=True))
+        elif token.type == "inline" and token.content.startswith(("<table", "<html")):
+            grids = html_tables(token.content)
+            parts.append(table_of(text_of(grids[0].find("caption")) if grids else "", grids))
+        elif token.type == "inline":
+            parts.append(_inline(token))
+    places = [at for at, part in enumerate(parts) if isinstance(part, Table)]
+    labels = {
+        at: label
+        for at, part in enumerate(parts)
+        if isinstance(part, str) and is_aside(part) and (label := LABEL.match(part))
+    }
+    # Between two tables, a caption goes the way that most of the paper's do.
+    sides = sorted((-1, 1), key=lambda side: -sum(at + side in labels for at in places))
+    captions = {at: labels.pop(at + sides[0], None) for at in places}
+    for at, table in enumerate(parts):
+        if isinstance(table, Table):
+            label = captions[at] or labels.pop(at + sides[1], None)
+            yield (
+                replace(table, number=label[1], caption=label.string[label.end() :])
+                if label
+                else table
+            )
+
+
+def _inline(token: "Token", in_cell: bool = False) -> str:
+    parts = (
+        " " if in_cell and child.content.lower() in ("<sup>", "<sub>") else _text(child)
+        for child in token.children or ()
+    )
+    return " ".join("".join(parts).split())
+
+
+def _lines(tokens: list["Token"], mender: HyphenMender) -> Iterator[Line]:
     marker = ""
     for index, token in enumerate(tokens):
         if token.type == "list_item_open":

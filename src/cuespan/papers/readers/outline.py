@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from cuespan.papers.paper import Paper, PaperBuilder, clean
+from cuespan.papers.paper import Footnote, Link, Paper, PaperBuilder, Table, clean
 from cuespan.papers.readers.marks import BULLETS, ENUMERATOR, SENTENCE_END
 from cuespan.papers.readers.raw import RawPaper
+from cuespan.papers.readers.urls import urls_in, with_links
 
 BULLET = re.compile(rf"[{BULLETS}\uf0b7]|[-–—*+] ")
 _ENUMERATOR = re.compile(f"{ENUMERATOR} ")
@@ -32,6 +33,9 @@ class Outline:
     year: int | None = None
     venue: str | None = None
     url: str | None = None
+    tables: list[Table] = field(default_factory=list)
+    footnotes: list[str] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)  # targets that the text need not print
 
     def add_abstract(self, paragraphs: Iterable[str]) -> None:
         if found := [text for text in paragraphs if text.strip()]:
@@ -54,7 +58,13 @@ class Outline:
         )
         if not paper.title and not paper.paragraphs:
             raise raw.error("the paper has no title, abstract or body")
-        return paper
+        if raw.prose_only:
+            return paper
+        notes = tuple(map(Footnote, filter(None, map(clean, self.footnotes))))
+        links = [Link(url) for target in self.links for _, url in urls_in(target)]
+        if self.tables or notes:
+            paper = replace(paper, tables=tuple(self.tables), footnotes=notes)
+        return with_links(paper, links)
 
 
 def is_finished(text: str) -> bool:

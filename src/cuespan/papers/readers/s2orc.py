@@ -9,6 +9,7 @@ from cuespan.papers.readers.headings import REFERENCES, HeadingLevels
 from cuespan.papers.readers.outline import Block, Heading, Outline
 from cuespan.papers.readers.prose import is_caption
 from cuespan.papers.readers.raw import RawPaper
+from cuespan.papers.readers.tables import html_tables, table_of
 
 PARSES = ("pdf_parse", "latex_parse", "grobid_parse")
 
@@ -29,16 +30,25 @@ def paragraphs_of(value: Any, name: str, raw: RawPaper) -> list[dict[str, Any]]:
     return [item for item in found if item["text"]]
 
 
-def body_blocks(parse: dict[str, Any], raw: RawPaper) -> Iterator[Block]:
+def listed_outline(parse: dict[str, Any], raw: RawPaper) -> Outline:
+    outline = Outline()
     body = paragraphs_of(parse.get("body_text"), "body_text", raw)
     # doc2json appends the footnotes to the body, as paragraphs of no section.
     if any(paragraph.get("section") for paragraph in body):
         while "sec_num" in body[-1] and not body[-1].get("section"):
-            body.pop()
+            outline.footnotes.insert(0, body.pop()["text"])
     levels = HeadingLevels()
-    yield from _sections(body, levels)
+    outline.blocks += _sections(body, levels)
     levels.start_appendix()
-    yield from _sections(paragraphs_of(parse.get("back_matter"), "back_matter", raw), levels)
+    back = paragraphs_of(parse.get("back_matter"), "back_matter", raw)
+    outline.blocks += _sections(back, levels)
+    entries = parse.get("ref_entries")
+    for entry in entries.values() if isinstance(entries, dict) and not raw.prose_only else ():
+        if isinstance(entry, dict) and "table" in (entry.get("type_str"), entry.get("type")):
+            grids = html_tables(str(entry.get("html") or entry.get("content") or ""))
+            caption, number = (str(entry.get(key) or "") for key in ("text", "num"))
+            outline.tables.append(table_of(caption, grids, number.removeprefix("None")))
+    return outline
 
 
 def _sections(paragraphs: list[dict[str, Any]], levels: HeadingLevels) -> Iterator[Block]:

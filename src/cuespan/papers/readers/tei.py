@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from cuespan.errors import InputError
 from cuespan.files.xml import Element
-from cuespan.papers.paper import Paper
+from cuespan.papers.paper import Paper, Table
 from cuespan.papers.readers.elements import root_of, split_bundle, text_of
 from cuespan.papers.readers.headings import REFERENCES, HeadingLevels
 from cuespan.papers.readers.outline import Block, Heading, Outline, find_year
 from cuespan.papers.readers.prose import is_caption
 from cuespan.papers.readers.raw import RawPaper
 from cuespan.papers.readers.sniff import Head
+from cuespan.papers.readers.tables import table_of
 
 _DIVISIONS = frozenset({"div", *(f"div{depth}" for depth in range(1, 8))})
 _NOT_PROSE = frozenset({"figure", "table", "note", "listBibl", "fw"})
@@ -54,7 +55,21 @@ def _parse(raw: RawPaper) -> Paper:
         levels.start_appendix()
         if part.get("type") != "references":
             outline.blocks += _blocks(part, levels, 0)
+    if not raw.prose_only:
+        outline.tables = list(_tables(root))
+        outline.footnotes = [text_of(x) for x in root.iterfind("text//note[@place='foot']")]
+        outline.links = [x.get("target", "") for x in root.iterfind("text/body//ref[@target]")]
     return outline.paper(raw)
+
+
+def _tables(root: Element) -> Iterator[Table]:
+    """GROBID wraps a table in a figure, which has the caption."""
+    for grid in root.iterfind("text//table"):
+        figure = next(grid.iterancestors("figure"), grid)
+        caption = " ".join(text_of(figure.find(name)) for name in ("head", "figDesc")).strip()
+        table = table_of(caption, [grid], text_of(figure.find("label")) or grid.get("n", ""))
+        if table.rows or table.number:
+            yield table
 
 
 def _authors(root: Element) -> list[str]:

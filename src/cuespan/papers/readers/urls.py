@@ -44,6 +44,8 @@ def with_links(paper: Paper, others: Iterable[Link] = ()) -> Paper:
         # A link's own target is surer than its print, which may have lost a hyphen or a tilde.
         known = links.get(key := (link.page, address(link.url)))
         links[key] = replace(known, url=link.url) if known else link
+    if not links:
+        return paper
     order = {link: at for at, link in enumerate(printed)}
     ranked = sorted(
         links.values(),

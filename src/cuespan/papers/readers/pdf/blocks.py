@@ -117,6 +117,8 @@ def _belongs(line: Line, block: Block, space: float, body: Body) -> bool:
         )
     if space > 1.18 * body.leading * max(1.0, min(line.size, last.size) / body.size):
         return False
+    if _ends_keywords(block, line) or _is_italic_heading(block, line):
+        return False
     if not body.same_size(line.size, last.size):
         return _runs_on(last, line, space, body) or _continues_small_capitals(block, line)
     if line.text[0] == RAISED and space > 1.05 * body.leading:
@@ -132,6 +134,28 @@ def _belongs(line: Line, block: Block, space: float, body: Body) -> bool:
             and (bool(parse_number(block.first.text)) or last.slack < 5 * last.size)
         )
     return True
+
+
+def _ends_keywords(block: Block, line: Line) -> bool:
+    last = block.last
+    if last.text[-1] in ",;:·" or not line.text[0].isupper() or not fills_column(line):
+        return False
+    label = KEYWORDS.match(block.first.text)
+    closed = not fills_column(last) or last.text[-1] == "."
+    return label is not None and label.end() < len(block.text) and closed
+
+
+def _is_italic_heading(block: Block, below: Line) -> bool:
+    line = block.last
+    return (
+        len(block.lines) == 1
+        and line.style.italic
+        and line.opening.italic
+        and not (line.lead or below.style.italic or ends_sentence(line.text))
+        and line.slack > 4 * line.size
+        and below.text[0].isupper()
+        and fills_column(below)
+    )
 
 
 def _runs_on(last: Line, line: Line, space: float, body: Body) -> bool:

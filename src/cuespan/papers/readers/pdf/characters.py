@@ -28,6 +28,7 @@ def unchecked(function: Any) -> Any:
 
 
 _get_box = unchecked(pdfium.FPDFText_GetCharBox)
+_get_code = unchecked(pdfium.FPDFText_GetUnicode)
 _get_font = unchecked(pdfium.FPDFText_GetFontInfo)
 _get_matrix = unchecked(pdfium.FPDFText_GetMatrix)
 _get_origin = unchecked(pdfium.FPDFText_GetCharOrigin)
@@ -132,6 +133,15 @@ class Characters:
         left, right, bottom, top = self._doubles
         return left.value, bottom.value, right.value, top.value
 
+    def gap_after(self, index: int) -> float:
+        """From where a character's own width ends to the next. Only for an upright page."""
+        box = pdfium.FS_RECTF()
+        pdfium.FPDFText_GetLooseCharBox(self._handle, index, box)
+        return 0.0 if self.turn else float(self.origin(index + 1)[0] + self._box[0] - box.right)
+
+    def code_at(self, index: int) -> int:
+        return int(_get_code(self._handle, index))
+
     def object_at(self, index: int) -> int | None:
         """The address of the text object that draws a character."""
         address: int | None = _get_object(self._handle, index)
@@ -155,7 +165,7 @@ class Characters:
 
     def _one_by_one(self, start: int, count: int) -> str:
         indices = range(start, min(start + _CHUNK, count))
-        codes = (pdfium.FPDFText_GetUnicode(self._handle, index) for index in indices)
+        codes = (self.code_at(index) for index in indices)
         return "".join(chr(code) if code <= 0x10FFFF else "\0" for code in codes)
 
     def _drawn_size(self, index: int, nominal: float) -> float:

@@ -1,9 +1,13 @@
-"""PDFs that open, but from which no text can be read."""
+"""PDFs that open, but from which no text can be read, or not all of it with confidence."""
 
 import re
+from collections import Counter
 
-from cuespan.errors import InputError
-from cuespan.papers.readers.pdf.line import Page
+from cuespan.errors import InputError, warn
+from cuespan.papers.readers.pdf.blocks import KEYWORDS, Block, Role
+from cuespan.papers.readers.pdf.body import Body
+from cuespan.papers.readers.pdf.line import Line, Page
+from cuespan.papers.readers.pdf.words import is_formula, is_wordy
 
 _OCR = "it needs OCR (for example with ocrmypdf{})"
 _STAMP_CHARACTERS = 200  # a scan can carry a page number or a library's stamp as text
@@ -31,9 +35,47 @@ def check_readable(pages: list[Page], source: str) -> None:
         raise InputError(source, cause, remedy=_OCR.format(" --force-ocr"))
 
 
+def warn_of_doubts(
+    source: str, pages: list[Page], blocks: list[Block], body: Body, unknown_letters: bool
+) -> None:
+    with_floats = {block.first.page for block in blocks if block.role is Role.CAPTION}
+    left_out, merged = Counter[int](), Counter[int]()
+    for block in blocks:
+        page = block.first.page
+        if block.role is Role.OTHER and page not in with_floats:
+            if not KEYWORDS.match(block.first.text):
+                left_out[page] += sum(_looks_like_prose(line, body) for line in block.lines)
+        elif block.role is Role.PROSE:
+            merged[page] += sum(line.gaps > 0 and len(line.text) > 60 for line in block.lines)
+    doubts = {
+        "no text, as in a scan or a picture": [
+            x.number for x in pages if not (x.text.strip() or x.is_blank)
+        ],
+        "a font with an unusable encoding": [x.number for x in pages if _is_junk(x.text[:2_000])],
+        "lines that may be prose were left out": [page for page, n in left_out.items() if n],
+        "the columns may have been mixed": [page for page, n in merged.items() if n > 9],
+    }
+    for cause, numbers in doubts.items():
+        if numbers:
+            warn(
+                f"{source}: page{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}: {cause}"
+            )
+    if unknown_letters:
+        warn(f"{source}: some words lack letters, which their font does not name")
+
+
+def _looks_like_prose(line: Line, body: Body) -> bool:
+    flush = -2 < line.indent < 2.5 * line.size and line.slack < 3 * line.size
+    return flush and body.fits(line) and is_wordy(line.text) and not is_formula(line.text)
+
+
+def _is_junk(text: str) -> bool:
+    return len(_JUNK.findall(text)) > 0.15 * max(len(text), _STAMP_CHARACTERS)
+
+
 def _is_garbled(text: str) -> bool:
     text = text[max(len(text) - _SAMPLE, 0) // 2 :][:_SAMPLE]
-    if len(_JUNK.findall(text)) > 0.15 * len(text):
+    if _is_junk(text):
         return True
     letters = sum(map(len, _WORD.findall(text)))
     if letters < 0.3 * (len(text) - text.count(" ") - sum(map(text.count, "0123456789.,"))):

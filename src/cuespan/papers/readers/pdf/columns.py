@@ -20,16 +20,13 @@ class Edges(NamedTuple):
 
 def arrange(pages: list[Page], body: Body) -> None:
     """Put each page's lines in reading order, whole from side to side of their column."""
+    if len(pages) > 1 and pages[0].span:  # A sidebar gives its page columns of their own.
+        arrange(pages[:1], body)
+        pages = pages[1:]
     long_lines = [
         [x for x in page.lines if len(x.text) >= LONG_LINE and body.fits(x)] for page in pages
     ]
-    halves = [
-        (
-            [x for x in lines if x.right < 0.56 * page.width and x.left < 0.3 * page.width],
-            [x for x in lines if x.left > 0.45 * page.width and x.width > 0.28 * page.width],
-        )
-        for page, lines in zip(pages, long_lines, strict=True)
-    ]
+    halves = [_halves(page, lines) for page, lines in zip(pages, long_lines, strict=True)]
     early = slice(0, 8)
     on_right = sum(len(right) for _, right in halves[early])
     two_columns = on_right > 0.12 * sum(map(len, long_lines[early])) and any(a for a, _ in halves)
@@ -42,6 +39,16 @@ def arrange(pages: list[Page], body: Body) -> None:
     for page, left, right in zip(pages, lefts, rights, strict=True):
         page.lines = _two_columns(page.lines, left, right, body)
         page.gutter = (left.right + right.left) / 2
+
+
+def _halves(page: Page, lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The lines that would lie in a left column, and in a right one."""
+    start, end = page.span or (0.0, page.width)
+    width = end - start
+    return (
+        [x for x in lines if x.right < start + 0.56 * width and x.left < start + 0.3 * width],
+        [x for x in lines if x.left > start + 0.45 * width and x.width > 0.28 * width],
+    )
 
 
 def _edges_by_page(lines_by_page: list[list[Line]], pages: list[Page]) -> list[Edges]:

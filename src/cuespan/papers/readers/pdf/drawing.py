@@ -82,6 +82,10 @@ def _strokes(page: Any) -> Iterator[Box]:
                 yield from (x for x in _sides(item, matrix) if not clip or _meet(x, clip))
 
 
+def is_blank(characters: Characters) -> bool:
+    return not pdfium.FPDFPage_CountObjects(characters.page)
+
+
 def visible_text(characters: Characters) -> str:
     """The page's text, with spaces for what a clipping path hides, as round a cropped figure."""
     clips: dict[int | None, Box] = {}

@@ -1,6 +1,7 @@
 """Telling footnotes, tables, figures and formulas from the prose round them."""
 
 import re
+from dataclasses import replace
 
 from cuespan.papers.readers.pdf.blocks import Block, Role, fills_column
 from cuespan.papers.readers.pdf.body import Body
@@ -51,8 +52,11 @@ def mark_notes(page: Page, blocks: list[Block], body: Body, abstract: set[Block]
                 break
 
 
-def mark_floats(blocks: list[Block], body: Body, abstract: set[Block]) -> None:
-    """Mark what is not prose among one page's blocks, whose headings and notes are known."""
+def mark_floats(blocks: list[Block], body: Body, abstract: set[Block]) -> set[Line]:
+    """Mark what is not prose among one page's blocks, whose headings and notes are known.
+
+    Returns the lines that do not look like prose in the blocks that do.
+    """
     in_columns = any(block.running and block.first.column != FULL for block in blocks)
     for caption in [block for block in blocks if block.role is Role.CAPTION][:_MOST_FLOATS]:
         column = caption.first.column
@@ -71,9 +75,14 @@ def mark_floats(blocks: list[Block], body: Body, abstract: set[Block]) -> None:
                 if block in abstract or _ends_float(block, body, in_columns):
                     break
                 block.role = Role.OTHER
+    left_out: set[Line] = set()
     for block in blocks:
         if block.role is Role.PROSE and block not in abstract:
-            block.lines = _prose_lines(block, body) or _discard(block)
+            if kept := _prose_lines(replace(block), body):
+                left_out.update(set(block.lines).difference(kept))
+            else:
+                block.role = Role.OTHER
+    return left_out
 
 
 def _interrupts_sentence(caption: Block, above: list[Block], below: list[Block]) -> bool:
@@ -92,11 +101,6 @@ def _interrupts_sentence(caption: Block, above: list[Block], below: list[Block])
 
 def _meets_margin(block: Block) -> bool:
     return any(abs(line.indent) < 2.5 for line in block.lines)
-
-
-def _discard(block: Block) -> list[Line]:
-    block.role = Role.OTHER
-    return block.lines
 
 
 def _ends_float(block: Block, body: Body, in_columns: bool) -> bool:

@@ -10,8 +10,13 @@ from cuespan.papers.readers.pdf.line import Line, Page, unmarked
 from cuespan.papers.readers.pdf.words import ends_sentence, is_wordy
 
 _BANNER = re.compile(
-    r"(?:(?:International )?Journal of|Proceedings of|Transactions o[nf]|arXiv:|https?:|www\.)"
-    r"|(?:(?:original|research|review|regular) (?:article|paper|research)|article|open access)$",
+    r"(?:(?:International )?Journal of|Proceedings of|Transactions o[nf]|arXiv:|https?:|www\.)",
+    re.I,
+)
+_KICKER = re.compile(
+    r"(?:(?:original|research|review|regular|short|brief|full[- ]length|case|technical) ){0,2}"
+    r"(?:articles?|papers?|research|review|communication|report|investigation|study|note)"
+    r"(?: open access)?|open access",
     re.I,
 )
 _UNDER_BANNER = re.compile(r"journal homepage|contents lists available", re.I)
@@ -56,8 +61,11 @@ def take_front(page: Page, body: Body) -> Front:
     start = label or _first_text(below, body)
     end = start.y - 0.6 * body.leading if start else top
     if start:  # the second column can start a little higher than the first
-        for line in reversed([x for x in below if x.y < end and x.left > start.right]):
-            if end - line.y < 2 * body.leading and _is_text(line, page):
+        second = [x for x in below if x.left > start.right]
+        edge = min((x.left for x in second if x.y > end and _is_text(x, page)), default=0.0)
+        for line in reversed([x for x in second if x.y < end]):
+            flush = abs(line.left - edge) < 1.5 and edge > 0.45 * page.width
+            if end - line.y < 2 * body.leading and (flush or _is_text(line, page)):
                 end = line.y - 1
     byline = [line for line in below if line.y < end]
     unwanted = _side_panel(below, label, body) if label else set()
@@ -117,7 +125,7 @@ def _title(lines: list[Line], body: Body) -> list[Line]:
     """The first of the largest runs of lines, unless it is a journal's banner."""
     runs: list[list[Line]] = []
     for line in lines:
-        if not unmarked(line.text):
+        if not unmarked(line.text) or (_KICKER.fullmatch(line.text) and not _goes_on(runs, line)):
             continue
         for run in runs[-3:]:
             last = run[-1]
@@ -151,6 +159,11 @@ def _title(lines: list[Line], body: Body) -> list[Line]:
     best = max(map(prominence, runs))
     title = next(run for run in runs if prominence(run) >= 0.96 * best)
     return title if len(title) <= 6 else []
+
+
+def _goes_on(runs: list[list[Line]], line: Line) -> bool:
+    """Whether "Case Study" is a title's last line, and no label over it."""
+    return any(x[-1].style == line.style and 0 < line.y - x[-1].y < 1.75 * line.size for x in runs)
 
 
 def _is_text(line: Line, page: Page) -> bool:

@@ -46,6 +46,24 @@ def remove_furniture(pages: list[Page], body: Body) -> None:
         page.lines = [line for line in page.lines if line not in unwanted]
 
 
+def remove_sidebar(page: Page, body: Body) -> None:
+    """Journals print affiliations and dates in small type beside a first page's text."""
+    text = [
+        x for x in page.lines if len(x.text) >= LONG_LINE and body.fits(x) and x.text[0].islower()
+    ]
+    if len(text) < _LEAST_NUMBERED_LINES:
+        return
+    left, right = min(line.left for line in text), max(line.right for line in text)
+    small = [line for line in page.lines if body.is_small(line)]
+    on_left = [line for line in small if line.right < left < 0.38 * page.width]
+    on_right = [line for line in small if line.left > right > 0.62 * page.width]
+    for side, span in ((on_left, (left - 20, page.width)), (on_right, (0.0, right + 20))):
+        if sum(len(line.text) > 9 for line in side) >= _LEAST_NUMBERED_LINES:
+            unwanted = set(side)
+            page.lines = [line for line in page.lines if line not in unwanted]
+            page.sidebar, page.span = side, span
+
+
 def _imprint(furniture: list[Line], notes: list[Line]) -> tuple[str, str]:
     """What the first page's margins say, and what its footnotes say of its publication."""
     printed = " ".join(line.text for line in furniture if not _PAGE_NUMBER.fullmatch(line.text))

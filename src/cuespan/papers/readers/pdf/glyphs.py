@@ -9,8 +9,14 @@ from functools import lru_cache
 from itertools import chain
 
 from cuespan.papers.readers.pdf.characters import Characters
+from cuespan.papers.readers.pdf.ligatures import UNKNOWN
 
 GONE = "\x85"  # holds the place of a character taken out; it counts as white space
+_BEFORE_A_SPACE = 0xF0000  # added to a letter's code where PDFium has missed a narrow space
+SPACED = {_BEFORE_A_SPACE + code: f"{chr(code)} " for code in range(ord("A"), ord("z") + 1)}
+_LONG_WORD = re.compile("[a-z]{16,60}")
+_WORD = re.compile("[A-Za-z]{4,60}")
+_HYPHEN = re.compile("\ufffe")  # PDFium gives this also for a glyph with no code
 
 _ACCENTS = {
     "´": "\u0301", "`": "\u0300", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c",
@@ -33,7 +39,21 @@ _EXPERT = re.compile("[\uf730-\uf739\uf761-\uf77a]")
 def mended_text(characters: Characters) -> str:
     def tex_character(match: re.Match[str]) -> str:
         code = match[0]
-        return code if characters.style_at(match.start()).family else _TEX_CODES.get(code, code)
+        if not characters.style_at(match.start()).family:
+            return _TEX_CODES.get(code, code)
+        # Python takes these for white space, which would cut a ligature's word in two.
+        return chr(0xE800 + ord(code)) if code.isspace() and code != "\r" else code
+
+    def hyphen(match: re.Match[str]) -> str:
+        return match[0] if characters.code_at(match.start()) else UNKNOWN
+
+    def spaced(match: re.Match[str]) -> str:
+        letters, least = list(match[0]), 0.08 * characters.style_at(match.start()).size
+        gaps = [characters.gap_after(at) for at in range(match.start(), match.end() - 1)]
+        if 3 * sum(gap > least for gap in gaps) <= len(gaps):  # not a word in spaced letters
+            for at in (at for at, gap in enumerate(gaps) if gap > least):
+                letters[at] = chr(_BEFORE_A_SPACE + ord(letters[at]))
+        return "".join(letters)
 
     def negation(match: re.Match[str]) -> str:
         if not characters.style_at(match.start()).family.endswith(("sy", "lmmat")):
@@ -41,6 +61,9 @@ def mended_text(characters: Characters) -> str:
         return unicodedata.normalize("NFC", match[0][-1] + "\u0338").rjust(len(match[0]), GONE)
 
     text = _TEX_STROKE.sub(negation, _TEX_CODE.sub(tex_character, characters.text))
+    text = _HYPHEN.sub(hyphen, text)
+    if _LONG_WORD.sub(spaced, text) != text:  # Only then is each word worth measuring.
+        text = _WORD.sub(spaced, text)
     if text.isascii():
         return text
     text = _EXPERT.sub(lambda match: chr(ord(match[0]) - 0xF700).upper(), text)

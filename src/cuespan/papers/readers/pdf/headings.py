@@ -7,6 +7,7 @@ unnumbered ones; in a paper with no numbers, the usual section names do.
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from cuespan.papers.readers.hyphens import HyphenMender
 from cuespan.papers.readers.numbering import Numbered, parse_number
@@ -40,6 +41,7 @@ class _Candidate:
     number: Numbered | None
     following: Block | None
     path: tuple[int, ...] = ()
+    under_heading: bool = False  # where it needs no space above it
 
 
 def mark_headings(blocks: list[Block], body: Body, mender: HyphenMender) -> None:
@@ -49,6 +51,8 @@ def mark_headings(blocks: list[Block], body: Body, mender: HyphenMender) -> None
         for block, following in zip(blocks, [*blocks[1:], None], strict=False)
         if (candidate := _candidate(block, following, body, mender))
     ]
+    for above, candidate in pairwise(candidates):
+        candidate.under_heading = above.following is candidate.block and is_bold(above.block.last)
     back = [c for c in candidates if BACK_MATTER.fullmatch(c.number.title if c.number else c.text)]
     back = [c for c in back if c.marked or c.block.space_above > 1.5 * body.leading]
     end = candidates.index(back[0]) if back else len(candidates)
@@ -290,7 +294,10 @@ def _stands_as_heading(candidate: _Candidate, body: Body) -> bool:
             abs(block.first.indent) < 1.6 * body.size
             or (centred and candidate.look[:3] > (0, True, False))
         )
-        and block.space_above > (1.05 if is_bold(block.first) else 1.3) * body.leading
+        and (
+            block.space_above > (1.05 if is_bold(block.first) else 1.3) * body.leading
+            or (candidate.under_heading and not is_bold(block.first))
+        )
         and _heads_text(block, following, body)
     )
 
@@ -302,7 +309,12 @@ def _heads_text(block: Block, following: Block | None, body: Body) -> bool:
     prominent = is_bold(block.first) and body.is_large(block.first)
     if following.role is Role.CAPTION:
         return prominent and abs(block.first.indent) < 2
-    if prominent and first.style.italic and not first.gaps and not body.is_small(first):
+    if (
+        is_bold(block.first)
+        and first.style.italic
+        and not (first.gaps or body.is_small(first))
+        and (prominent or len(following.lines) == 1)
+    ):
         return True  # over an italic subheading
     if first.text[0].islower() and block.last.slack < 2 * body.size:
         return False

@@ -70,8 +70,11 @@ class Page:
     sideways: str = ""  # text at right angles to the rest, such as an arXiv stamp
     turn: int = 0  # as in ``Characters``
     text: str = ""  # mended, and with PDFium's index for each character
+    is_blank: bool = False  # it draws nothing at all
     gutter: float | None = None  # the x between two columns
     furniture: list[Line] = field(default_factory=list)
+    sidebar: list[Line] = field(default_factory=list)
+    span: tuple[float, float] | None = None  # the part of its width that a sidebar leaves
     line_numbers: list[Line] = field(default_factory=list)
 
 

@@ -3,22 +3,30 @@
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from math import inf
 
-from cuespan.errors import InputError
+from cuespan.errors import InputError, warn
 from cuespan.files.streams import open_bytes, read_limited
 from cuespan.papers.paper import Paper, PaperBuilder
 from cuespan.papers.readers.hyphens import HyphenMender
 from cuespan.papers.readers.pdf.authors import find_authors
 from cuespan.papers.readers.pdf.blocks import KEYWORDS, Block, Role, make_blocks
 from cuespan.papers.readers.pdf.body import Body, measure_body
-from cuespan.papers.readers.pdf.checks import check_readable
+from cuespan.papers.readers.pdf.checks import check_readable, warn_of_doubts
 from cuespan.papers.readers.pdf.columns import arrange
 from cuespan.papers.readers.pdf.document import MAX_SIZE, open_document
 from cuespan.papers.readers.pdf.floats import mark_floats, mark_notes
+from cuespan.papers.readers.pdf.flow import follow_sentences
 from cuespan.papers.readers.pdf.front import find_abstract, take_front, without_cover
-from cuespan.papers.readers.pdf.furniture import find_venue, find_year, remove_furniture
+from cuespan.papers.readers.pdf.furniture import (
+    find_venue,
+    find_year,
+    remove_furniture,
+    remove_sidebar,
+)
 from cuespan.papers.readers.pdf.headings import drop_doubtful, mark_headings, split_run_in
-from cuespan.papers.readers.pdf.line import Line, Page, unmarked
+from cuespan.papers.readers.pdf.ligatures import Ligatures
+from cuespan.papers.readers.pdf.line import RAISED, Line, Page, unmarked
 from cuespan.papers.readers.pdf.links import add_links
 from cuespan.papers.readers.pdf.notes import read_footnotes
 from cuespan.papers.readers.pdf.paragraphs import note_numbers, paged_text, paragraphs
@@ -43,10 +51,10 @@ def read_pdf(
 ) -> Paper:
     """Read one paper: the whole file, or the pages of a volume that ``span`` begins and ends."""
     with open_document(content, source) as document:
-        pages = document.pages(span)
-        whole = span or (1, len(pages))
-        check_readable(pages, source)
-        pages = without_cover(pages)
+        loaded = document.pages(span)
+        whole = span or (1, len(loaded))
+        check_readable(loaded, source)
+        pages = without_cover(loaded)
         body = measure_body(pages)
         if not span and (spans := find_papers(pages, body)):
             cause = f"the PDF is a proceedings volume of about {len(spans)} papers"
@@ -56,12 +64,16 @@ def read_pdf(
                 for number, part in enumerate(spans, 1)
             ]
             raise error
+        ligatures = _mend_ligatures(pages)
         paper, blocks, mender = _read_prose(pages, body, source, paper_id)
         paper = replace(paper, pages=whole)
+        warn_of_doubts(source, loaded, blocks, body, ligatures.unsure)
         if prose_only:
             return paper
-        reader = TableReader(document, pages, blocks, body, mender)
+        reader = TableReader(document, pages, blocks, body, mender, ligatures)
         tables = reader.read()
+        if unread := [f"{table.number} (page {table.page})" for table in tables if not table.rows]:
+            warn(f"{source}: no cells were found for table {', '.join(unread)}, as in a picture")
         notes = [line for line in _lines(blocks, Role.NOTE) if not reader.covers(line)]
         footnotes = [
             *read_footnotes(notes, _lines(blocks, Role.PROSE), paper, mender),
@@ -72,6 +84,14 @@ def read_pdf(
         return add_links(paper, document, pages, blocks, mender)
 
 
+def _mend_ligatures(pages: list[Page]) -> Ligatures:
+    lines = [line for page in pages for line in page.lines]
+    ligatures = Ligatures("\n".join(line.text for line in lines))
+    for line in lines:
+        line.text = ligatures.mend(line.text)
+    return ligatures
+
+
 def _lines(blocks: list[Block], role: Role) -> list[Line]:
     return [line for block in blocks if block.role is role for line in block.lines]
 
@@ -80,6 +100,7 @@ def _read_prose(
     pages: list[Page], body: Body, source: str, paper_id: str
 ) -> tuple[Paper, list[Block], HyphenMender]:
     remove_furniture(pages, body)
+    remove_sidebar(pages[0], body)
     front = take_front(pages[0], body)
     arrange(pages, body)
     mender = HyphenMender("\n".join(line.text for page in pages for line in page.lines))
@@ -123,10 +144,10 @@ def _label_blocks(
         mark_notes(page, blocks, body, abstract)
     everything = [block for blocks in by_page for block in blocks]
     mark_headings([block for block in everything if block not in abstract], body, mender)
-    for blocks in by_page:
-        mark_floats(blocks, body, abstract)
+    left_out = {line for blocks in by_page for line in mark_floats(blocks, body, abstract)}
+    everything = follow_sentences(everything, left_out, body)
     drop_doubtful(everything)
-    _mark_keywords([block for blocks in by_page[:2] for block in blocks], body)
+    _mark_keywords([block for block in everything if block.first.page <= pages[0].number + 1], body)
     _mark_references(everything)
     return everything, abstract
 
@@ -135,7 +156,9 @@ def _mark_keywords(blocks: list[Block], body: Body) -> None:
     label_alone = inside = False
     for block in blocks:
         match = KEYWORDS.match(block.first.text)
-        inside = bool(match or label_alone) or (inside and block.space_above < 1.1 * body.leading)
+        inside = bool(match or label_alone) or (
+            inside and block.space_above < 1.1 * body.leading and not block.running
+        )
         if inside and block.role is Role.PROSE:
             block.role = Role.OTHER
         label_alone = bool(match and match.end() == len(block.text))
@@ -145,6 +168,14 @@ def _mark_references(blocks: list[Block]) -> None:
     in_references = False
     titled = any(block.title == "References" for block in blocks)
     for index, block in enumerate(blocks):
+        # The list is in small print down to the foot of the page, but a true note has a mark.
+        under_a_note = index and blocks[index - 1].role is Role.NOTE and block.space_above < inf
+        if (
+            in_references
+            and block.role is Role.NOTE
+            and not (under_a_note or block.first.text[0] == RAISED)
+        ):
+            block.role = Role.REFERENCE
         # Physics journals print no heading over the list.
         if not titled and 2 * index > len(blocks) and block.first.text.startswith("[1] "):
             in_references = True

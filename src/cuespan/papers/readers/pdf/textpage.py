@@ -9,21 +9,24 @@ import unicodedata
 from bisect import bisect_left
 
 from cuespan.papers.readers.pdf.characters import Characters
-from cuespan.papers.readers.pdf.drawing import visible_text
-from cuespan.papers.readers.pdf.glyphs import GONE, mended_text
+from cuespan.papers.readers.pdf.drawing import is_blank, visible_text
+from cuespan.papers.readers.pdf.glyphs import GONE, SPACED, mended_text
 from cuespan.papers.readers.pdf.line import LOWERED, RAISED, WIDE_GAP, Line, Page, Style
 from cuespan.papers.readers.pdf.words import is_wordy
 
 # PDFium gives a line-end hyphen as U+FFFE or U+0002, and no line end after it.
 LINE = re.compile(r"[^\s\ufffe\x02][^\r\n\ufffe\x02]*[\ufffe\x02]?")
 _MARK = re.compile(r"[\d*∗†‡§⋆][\d*∗†‡§⋆,]*(?<!,)")
+_BETWEEN_MARKS = re.compile(f"{LOWERED} ?[,–−-] ?{RAISED}")  # as in a range of citations
 _SPACE = re.compile(f"[ {GONE}]+")
 _THREE_NUMBERS = re.compile(r" [-−.]?\d\S{0,9} [-−.]?\d\S{0,9} [-−.]?\d")
 _THREE_WORDS = re.compile(r" [a-z]{2,20} [a-z]{2,20} [a-z]{2}")
 _SUBSECTION = re.compile(r"\d{1,2}\.\d[\d.]* [A-Z]")
 _LETTER = re.compile(r"[^\W\d_]")
 PART_OF_A_WORD = re.compile(r"st|nd|rd|th|A")  # raised, as in "2nd" and "LaTeX"
-_TIDY = str.maketrans({"\ufffe": "-", "\x02": "-", RAISED: "\0", LOWERED: "\0", GONE: None})
+_TIDY = (
+    str.maketrans({"\ufffe": "-", "\x02": "-", RAISED: "\0", LOWERED: "\0", GONE: None}) | SPACED
+)
 _BEYOND_16_BITS = re.compile("[\ud800-\udfff\U0001d400-\U0001d7ff]+")
 _SPARSE = 0.56  # ems a character; prose in a proportional font stays under this
 _CROWDED = 0.25  # less than this, and the text has jumped back
@@ -60,7 +63,16 @@ def read_page(characters: Characters, number: int, index: int) -> Page:
         for line in reader.lines
         if 0 <= line.y <= height and -9 < line.left < width and line.right < 9 * width
     ]
-    return Page(number, width, height, lines, " ".join(sideways), characters.turn, text)
+    return Page(
+        number,
+        width,
+        height,
+        lines,
+        " ".join(sideways),
+        characters.turn,
+        text,
+        is_blank(characters),
+    )
 
 
 class _LineReader:
@@ -201,7 +213,7 @@ class _LineReader:
                 if first < last:
                     pieces += [tidy(text[start:first]), RAISED, text[first:last], LOWERED]
                     start = last
-        return "".join(pieces) + tidy(text[start:end])
+        return _BETWEEN_MARKS.sub(",", "".join(pieces)) + tidy(text[start:end])
 
     def _byline_text(self, start: int, end: int, y: float, size: float) -> str:
         """Names carry raised letters, and only a wide space may part them: it is doubled."""

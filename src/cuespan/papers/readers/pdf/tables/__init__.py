@@ -10,6 +10,7 @@ from cuespan.papers.readers.pdf.blocks import CAPTION, Block, Role
 from cuespan.papers.readers.pdf.body import Body
 from cuespan.papers.readers.pdf.columns import FULL, LEFT, RIGHT
 from cuespan.papers.readers.pdf.document import Document
+from cuespan.papers.readers.pdf.ligatures import Ligatures
 from cuespan.papers.readers.pdf.line import Line, Page
 from cuespan.papers.readers.pdf.tables.grid import Grid
 from cuespan.papers.readers.pdf.tables.regions import (
@@ -55,8 +56,10 @@ class TableReader:
         blocks: list[Block],
         body: Body,
         mender: HyphenMender,
+        ligatures: Ligatures,
     ) -> None:
         self._document, self._body, self._mender = document, body, mender
+        self._ligatures = ligatures
         self._pages = {page.number: page for page in pages}
         self._roles: dict[int, list[tuple[Line, Role | None]]] = {
             page.number: [(line, None) for line in page.furniture] for page in pages
@@ -117,6 +120,8 @@ class TableReader:
     def _floats_of(self, page: Page, turn: int) -> Floats:
         if (page.number, turn) not in self._floats:
             sheet = read_sheet(self._document.characters(page.number), page, turn)
+            for phrase in sheet.phrases:
+                phrase.text = self._ligatures.mend(phrase.text)
             roles, gutter = (
                 (self._roles[page.number], page.gutter) if turn == page.turn else ([], None)
             )

@@ -33,6 +33,7 @@ class Phrase:
     y: float
     style: Style
     words: Sequence["Phrase"] = ()  # if it has several
+    spaced: bool = False  # the file has a space before it
 
     @property
     def size(self) -> float:
@@ -105,7 +106,7 @@ def read_sheet(characters: Characters, page: Page, turn: int) -> Sheet:
 def _pieces(characters: Characters, text: str, start: int, end: int) -> Iterator[Phrase]:
     """A word, cut where it is raised or lowered, or jumps to a cell with no space between."""
     (left, y), right = characters.origin(start), characters.right(end - 1)
-    style = characters.style_at(start)
+    style, spaced = characters.style_at(start), text[start - 1] == " "
     if end - start > 1 and (
         not 0 < right - left < 0.8 * style.size * (end - start)
         or abs(characters.origin(end - 1)[1] - y) > 0.1 * style.size
@@ -115,9 +116,10 @@ def _pieces(characters: Characters, text: str, start: int, end: int) -> Iterator
                 continue
             (x, next_y), before = characters.origin(index), characters.right(index - 1)
             if abs(next_y - y) > 0.1 * style.size or not -2 < (x - before) / style.size < 0.5:
-                yield Phrase(tidy(text[start:index]), left, before, y, style)
+                yield Phrase(tidy(text[start:index]), left, before, y, style, spaced=spaced)
+                spaced = False
                 start, left, y, style = index, x, next_y, characters.style_at(index)
-    yield Phrase(tidy(text[start:end]), left, max(left, right), y, style)
+    yield Phrase(tidy(text[start:end]), left, max(left, right), y, style, spaced=spaced)
 
 
 def _turned(characters: Characters, text: str, indices: list[int], turn: int) -> Iterator[Phrase]:
@@ -153,6 +155,7 @@ def _follows(last: Phrase, word: Phrase, short: list[Rule], upright: list[Rule])
         between = last.right - 1 < rule.start < rule.end < word.left + 1
         if between and abs(rule.at - word.y) < 1.2 and gap - rule.length < 0.4 * size:
             last.text, last.right = last.text + "_", word.left
+            word.spaced = False
             return True
     if gap > _WIDEST_SPACE * size:
         return False
@@ -176,7 +179,7 @@ def joined(words: Sequence[Phrase]) -> Phrase:
     parts, last = [words[0].text], words[0]
     for word in words[1:]:
         text, size = word.text, max(word.style.size, last.style.size)
-        spaced = word.left - last.right > 0.17 * size
+        spaced = word.left - last.right > 0.17 * size or (word.spaced and word.y == last.y)
         if abs(word.y - last.y) > 0.1 * size and not spaced:
             raised = word.y < last.y and word.style.size < last.style.size
             if raised and text.lstrip("-−").isdecimal() and not _is_score(last.text):
