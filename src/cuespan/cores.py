@@ -3,11 +3,26 @@
 import math
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
+
+_allowed: list[int] = []
+
+
+@contextmanager
+def using_cores(cores: int) -> Iterator[None]:
+    """Within the block, ``usable_cores`` gives this share of them."""
+    _allowed.append(cores)
+    try:
+        yield
+    finally:
+        _allowed.pop()
 
 
 def usable_cores(root: Path = Path("/")) -> int:
     """The least of the affinity mask, a container's CPU quota and a Slurm allocation."""
+    if _allowed:
+        return _allowed[-1]
     affinity = getattr(os, "sched_getaffinity", None)
     limits = [len(affinity(0)) if affinity else os.cpu_count() or 1, *_cgroup_quotas(root)]
     slurm = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE", "")

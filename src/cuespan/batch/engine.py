@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from cuespan.batch.pool import LocalPool
+from cuespan.batch.pool import InProcess, LocalPool
 from cuespan.batch.worker import Answers, Failure, Item, Job, Result
 from cuespan.cores import usable_cores
 from cuespan.errors import warn
@@ -22,6 +22,7 @@ class Settings:
     jobs: int | None = None  # None: every usable core
     scheduler: str | None = None
     timeout: float = DEFAULT_TIMEOUT  # seconds for one item
+    in_process: bool = False
 
 
 class _Pool(Protocol):
@@ -101,6 +102,8 @@ class _Window:
 
     def _open_pool(self) -> _Pool:
         settings = self._settings
+        if settings.in_process:
+            return InProcess(self._job)
         if settings.scheduler is None:
             return LocalPool(self._job, settings.timeout, settings.jobs or usable_cores())
         from cuespan.batch.cluster import DaskPool

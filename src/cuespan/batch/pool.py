@@ -1,12 +1,44 @@
 """Workers on this machine."""
 
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from queue import LifoQueue
 from typing import Any
 
-from cuespan.batch.worker import Answers, Job, Worker
+from cuespan.batch.worker import Answers, Failure, Job, Worker
+from cuespan.errors import CuespanError, unexpected
+
+
+class InProcess:
+    """No worker at all, for work that takes less time than it is worth. Nothing can time out."""
+
+    def __init__(self, job: Job[Any, Any]) -> None:
+        self._job = job
+        if job.prepare:
+            job.prepare()
+
+    def width(self) -> int:
+        return 0  # Nothing runs ahead.
+
+    def submit(self, items: Sequence[Any]) -> Callable[[], Answers]:
+        started = time.monotonic()
+        answers = Answers([(self._run(item), ()) for item in items], time.monotonic() - started)
+        return lambda: answers
+
+    def close(self) -> None:
+        pass
+
+    def _run(self, item: Any) -> Any:
+        try:
+            return self._job.run(item)
+        except CuespanError:
+            raise
+        except MemoryError:
+            return Failure("ran out of memory")
+        except Exception as error:
+            return Failure(unexpected(error))
 
 
 class LocalPool:

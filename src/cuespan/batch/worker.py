@@ -32,10 +32,12 @@ class Job(Generic[Item, Result]):
 
     ``prepare`` runs once in each worker, outside the time limit. A ``CuespanError`` from either
     ends the batch, so ``run`` should return, not raise, what is wrong with one item.
+    ``weight`` says how many times the time limit an item may take.
     """
 
     run: Callable[[Item], Result]
     prepare: Callable[[], object] | None = None
+    weight: Callable[[Item], int] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,13 +76,15 @@ class Worker:
             started = time.monotonic()
             self._send(items[len(results) :])
             try:
-                while len(results) < len(items) and (reply := self._receive(self._timeout)):
+                for item in items[len(results) :]:
+                    if not (reply := self._receive(self._limit(item))):
+                        break
                     results.append(
                         (Failure(reply.fault) if reply.fault else reply.value, reply.warnings)
                     )
             except TimeoutError:
                 self._stop()
-                cause = f"took longer than {self._timeout:g} seconds"
+                cause = f"took longer than {self._limit(items[len(results)]):g} seconds"
                 results.append((Failure(cause, "--timeout allows more"), ()))
             if self._process and len(results) < len(items):
                 ending = self._stop()
@@ -96,6 +100,9 @@ class Worker:
         """End the process for good. Another thread may be in ``run``, which then raises."""
         self._closed = True
         self._stop()
+
+    def _limit(self, item: Any) -> float:
+        return self._timeout * (self._job.weight(item) if self._job.weight else 1)
 
     def _start(self, attempts: int = 2) -> None:
         if self._closed:

@@ -1,10 +1,15 @@
 """The options of every command that reads timelines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from cuespan.cli.output import report
+
+if TYPE_CHECKING:
+    from cuespan.timelines.readers.stream import TimelineStream
 
 
 def timeline_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -30,6 +35,20 @@ def timeline_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(*args, day_first=day_first if day_first or month_first else None, **kwargs)
 
     return with_one_order
+
+
+def open_timelines(
+    paths: Sequence[str], columns: Mapping[str, str], day_first: bool | None
+) -> "TimelineStream":
+    """Check all the files, and name those that cannot be read."""
+    from cuespan.cli.batch import waiting
+    from cuespan.timelines.readers.stream import TimelineStream
+
+    with waiting("reading"):
+        timelines = TimelineStream(paths, columns, day_first)
+    for error in timelines.errors:
+        report("error", str(error))
+    return timelines
 
 
 def parse_columns(

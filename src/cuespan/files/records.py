@@ -27,12 +27,29 @@ def write_json(value: object, stream: TextIO) -> None:
     stream.write(json.dumps(value, ensure_ascii=False, allow_nan=False, indent=2) + "\n")
 
 
+def write_json_list(records: Iterable[Record], stream: TextIO) -> None:
+    """As ``write_json`` writes a list, but each record as it comes."""
+    opening = "["
+    for record in records:
+        text = json.dumps(record, ensure_ascii=False, allow_nan=False, indent=2)
+        stream.write(opening + f"\n{text}".replace("\n", "\n  "))
+        opening = ","
+    stream.write("[]\n" if opening == "[" else "\n]\n")
+
+
+def write_records(
+    records: Iterable[Record], format_name: str, columns: Sequence[str], stream: TextIO
+) -> None:
+    """As "jsonl", "json", or "csv" with these columns."""
+    if format_name == "csv":
+        write_csv(records, columns, stream)
+    else:
+        (write_jsonl if format_name == "jsonl" else write_json_list)(records, stream)
+
+
 def write_rows(records: Sequence[Record], format_name: str, stream: TextIO) -> None:
     """Flat records with the same fields, as "csv", "jsonl" or "json"."""
-    if format_name == "csv":
-        write_csv(records, list(records[0]), stream)
-    else:
-        (write_jsonl if format_name == "jsonl" else write_json)(records, stream)
+    write_records(records, format_name, list(records[0]) if records else [], stream)
 
 
 def write_csv(

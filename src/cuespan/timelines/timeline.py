@@ -10,6 +10,8 @@ from cuespan.timelines import spellings
 NO_CHANGE, SWITCH, ESCALATION = spellings.NO_CHANGE, spellings.SWITCH, spellings.ESCALATION
 MOMENT_LABELS = (NO_CHANGE, SWITCH, ESCALATION)
 
+_SIZE_OF_A_POST = 50
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Post:
@@ -64,3 +66,8 @@ def with_labels(timeline: Timeline, labels: Iterable[str | None] | None = None) 
     return replace(
         timeline, posts=tuple(posts), risk_level=None, original_risk_level=None, quality=None
     )
+
+
+def size_of(posts: Iterable[Post]) -> int:
+    """A measure of the time and memory that posts take: their characters, and some for each."""
+    return sum(len(post.text) + _SIZE_OF_A_POST for post in posts)

@@ -77,10 +77,13 @@ def _panel(timeline: Timeline, result: TimelineMood, with_text: bool) -> Panel:
     chart = Chart("Valence", x_title, ticks, levels, [Series("Valence", line)], _WIDTH, _HEIGHT)
     xs = [chart.x(place) for place in places]
     gold = [_gold(post) for post in timeline.posts]
-    index_of = {id(post): index for index, post in enumerate(result.posts)}
+    index_of = {post.post_id: index for index, post in enumerate(result.posts)}
     predicted = [
         _band(
-            m.label, m.direction, Span(index_of[id(m.posts[0])], index_of[id(m.posts[-1])] + 1), xs
+            m.label,
+            m.direction,
+            Span(index_of[m.posts[0].post_id], index_of[m.posts[-1].post_id] + 1),
+            xs,
         )
         for m in result.moments
     ]

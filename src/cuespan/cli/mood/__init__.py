@@ -1,19 +1,27 @@
 """``cuespan mood``: moments of change in timelines of posts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
+from cuespan.batch import Settings
+from cuespan.cli.batch import batch_options, run_batch, write_batch
 from cuespan.cli.mood.models import COMMANDS, no_change_option
-from cuespan.cli.output import choose_format, open_output, output_options, printable, report
-from cuespan.cli.timeline_options import timeline_options
+from cuespan.cli.output import choose_format, output_options, printable
+from cuespan.cli.timeline_options import open_timelines, timeline_options
 from cuespan.errors import OutputError
 from cuespan.files.atomic import atomic_text
 from cuespan.files.overwriting import refuse_to_replace
-from cuespan.files.records import write_csv, write_json, write_jsonl
+from cuespan.files.records import write_json_list, write_records
 from cuespan.timelines.timeline import MOMENT_LABELS, Timeline
+
+if TYPE_CHECKING:
+    from cuespan.tasks.moments.detect import TimelineMood
+    from cuespan.tasks.moments.job import Detection
 
 _FORMATS = ("text", "jsonl", "csv", "json", "clpsych2026")
 _SHIPPED_NOTE = (
@@ -32,6 +40,16 @@ for _model_command in COMMANDS:
 
 
 def _detection_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The command gets those that decide a result as ``detection``: they are its fields."""
+
+    @wraps(function)
+    def with_detection(**arguments: Any) -> Any:
+        from cuespan.tasks.moments.job import Detection
+
+        chosen = {field.name: arguments.pop(field.name) for field in fields(Detection)}
+        return function(detection=Detection(**chosen), **arguments)
+
+    decorated: Callable[..., Any] = with_detection
     for option in (
         timeline_options,
         no_change_option,
@@ -44,22 +62,23 @@ def _detection_options(function: Callable[..., Any]) -> Callable[..., Any]:
         ),
         click.argument("paths", nargs=-1, required=True, metavar="PATH..."),
     ):
-        function = option(function)
-    return function
+        decorated = option(decorated)
+    return decorated
 
 
 @command.command()
 @_detection_options
 @output_options(_FORMATS)
+@batch_options
 def detect(
     paths: tuple[str, ...],
-    model: Path | None,
-    online: bool,
-    no_change: str | None,
+    detection: "Detection",
     columns: dict[str, str],
     day_first: bool | None,
     format_name: str | None,
     output: Path | None,
+    settings: Settings,
+    resume: bool,
 ) -> int:
     """Find sudden and gradual changes of mood.
 
@@ -67,35 +86,32 @@ def detect(
     PATH is a table with user_id, timestamp and text, a folder or a pattern. No output holds the
     text of a post.
     """
-    from cuespan.tasks.moments.detect import Detector
     from cuespan.tasks.moments.records import csv_columns, post_records, submission_2026, text_lines
 
     if format_name is None and output is not None and output.name == "task2_pred.json":
         format_name = "clpsych2026"
     format_name = choose_format(format_name, output, _FORMATS)
     refuse_to_replace(paths, output)
-    detector = Detector.of(model, online, no_change)
-    labels = detector.labels
+    labels = detection.loaded.labels
     if format_name == "clpsych2026" and not set(labels) <= set(MOMENT_LABELS):
         raise click.UsageError("--format clpsych2026 needs a model with the labels O, IS and IE")
-    timelines, failed = _read(paths, columns, day_first)
-    if failed and not timelines:
+    timelines = open_timelines(paths, columns, day_first)
+    if not timelines.outlines:
         return 2
-    with open_output(output, format_name) as stream:
-        results = detector.detect(timelines, online)
-        if format_name == "jsonl":
-            write_jsonl(post_records(results), stream)
-        elif format_name == "csv":
-            write_csv(post_records(results), csv_columns(labels), stream)
-        elif format_name == "json":
-            write_json(list(post_records(results)), stream)
+
+    def write(results: Iterable[tuple[Timeline, "TimelineMood"]], stream: TextIO) -> None:
+        moods = (mood for _, mood in results)
+        if format_name == "text":
+            lines = text_lines(moods)
+            stream.writelines(printable(" ".join(line.splitlines())) + "\n" for line in lines)
         elif format_name == "clpsych2026":
-            write_json(submission_2026(results), stream)
+            write_json_list(submission_2026(moods), stream)
         else:
-            stream.writelines(
-                printable(" ".join(line.splitlines())) + "\n" for line in text_lines(results)
-            )
-    return 1 if failed else 0
+            write_records(post_records(moods), format_name, csv_columns(labels), stream)
+
+    batch = detection.over(timelines, settings)
+    status = write_batch(batch, write, output, format_name, resume=resume)
+    return max(status, int(bool(timelines.errors)))
 
 
 @command.command("report")
@@ -109,47 +125,40 @@ def detect(
     help="The page to write.",
 )
 @click.option("--with-text", is_flag=True, help="Show the posts. Only you can read the file.")
+@batch_options
 def write_report(
     paths: tuple[str, ...],
-    model: Path | None,
-    online: bool,
-    no_change: str | None,
+    detection: "Detection",
     columns: dict[str, str],
     day_first: bool | None,
     output: Path,
     with_text: bool,
+    settings: Settings,
+    resume: bool,
 ) -> int:
     """Draw timelines on one self-contained HTML page.
 
     Each shows valence over time with the moments of change shaded, and its gold labels if it has
     any. PATH is as for detect. The page holds no text of a post unless you ask for it.
     """
-    from cuespan.tasks.moments.detect import Detector
     from cuespan.web.mood_report import report_page
 
     if output.suffix.lower() not in ("", ".html", ".htm"):
         raise OutputError(output, "the report is a web page", remedy="end its name in .html")
     refuse_to_replace(paths, output)
-    detector = Detector.of(model, online, no_change)
-    timelines, failed = _read(paths, columns, day_first)
-    if failed and not timelines:
+    model, detector = detection.model, detection.loaded
+    timelines = open_timelines(paths, columns, day_first)
+    if not timelines.outlines:
         return 2
     note = (
         f"The model is {model.resolve().name} ({detector.system.name})." if model else _SHIPPED_NOTE
     )
-    note += " Each label uses earlier posts only." if online else ""
-    with atomic_text(output, private=with_text) as stream:
-        stream.write(report_page(timelines, detector.detect(timelines, online), with_text, note))
-    return 1 if failed else 0
+    note += " Each label uses earlier posts only." if detection.online else ""
 
+    def write(results: Iterable[tuple[Timeline, "TimelineMood"]]) -> None:
+        with atomic_text(output, private=with_text) as stream:
+            read, moods = zip(*results, strict=True)
+            stream.write(report_page(read, moods, with_text, note))
 
-def _read(
-    paths: Sequence[str], columns: dict[str, str], day_first: bool | None
-) -> tuple[list[Timeline], bool]:
-    """The timelines, and whether any file could not be read."""
-    from cuespan.timelines.readers import collect_timelines
-
-    timelines, errors = collect_timelines(paths, columns=columns, day_first=day_first)
-    for error in errors:
-        report("error", str(error))
-    return timelines, bool(errors)
+    status = run_batch(detection.over(timelines, settings), write, output, resume=resume)
+    return max(status, int(bool(timelines.errors)))

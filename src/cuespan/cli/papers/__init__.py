@@ -1,18 +1,16 @@
 """``cuespan papers``: reading papers, and extracting their task descriptions."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from cuespan import __version__ as __version__
-from cuespan.batch import Settings, journal_for
-from cuespan.cli.batch import batch_options, progress_bar
-from cuespan.cli.output import choose_format, open_output, output_options, report
+from cuespan.batch import Batch, Outcome, Saved, Settings
+from cuespan.cli.batch import batch_options, write_batch
+from cuespan.cli.output import choose_format, output_options
 from cuespan.cli.papers.models import COMMANDS
 from cuespan.cli.papers.print import (
     CARD_WRITERS,
@@ -106,27 +104,6 @@ def extract(
     return _run(job, files, writers, format_name, output, settings, resume)
 
 
-class _NoUsableInputError(Exception):
-    """Leaves the output and the saved progress as they were. Each input has been named."""
-
-
-@dataclass
-class _Tally:
-    papers: int = 0
-    failed: int = 0
-
-    def watch(
-        self, records: Iterable[tuple[int, Record]], show: Callable[[int, int], None]
-    ) -> Iterator[Record]:
-        for file_number, record in records:
-            self.papers += 1
-            if record.get("error"):
-                self.failed += 1
-                report("error", record["error"])
-            show(file_number + 1, self.papers)
-            yield record
-
-
 def _run(
     job: "PaperJob",
     files: Sequence[Path | InputError],
@@ -139,22 +116,11 @@ def _run(
     from cuespan.papers.jobs import run_job
 
     format_name = choose_format(format_name, output, list(writers))
-    tally = _Tally()
-    try:
-        with ExitStack() as stack:
-            journal = stack.enter_context(journal_for(output, job.options, resume=resume))
-            stream = stack.enter_context(open_output(output, format_name))
-            show = stack.enter_context(progress_bar(len(files), "papers", to_stdout=output is None))
-            results = stack.enter_context(closing(run_job(job, files, settings, journal)))
-            records = tally.watch(results, show)
-            # No header is printed until the job has shown that it can run.
-            writers[format_name](chain(list(islice(records, 1)), records), stream)
-            if tally.failed == tally.papers:
-                raise _NoUsableInputError
-    except _NoUsableInputError:
-        return 2
-    if journal and journal.reused:
-        report(
-            "note", f"{journal.reused:,} of {tally.papers:,} papers were kept from the broken run"
-        )
-    return 1 if tally.failed else 0
+
+    def outcomes(journal: Saved | None) -> Generator[Outcome[Record]]:
+        with closing(run_job(job, files, settings, journal)) as records:
+            for number, record in records:
+                yield Outcome(number + 1, record, record.get("error"))
+
+    batch = Batch(outcomes, job.options, "papers", len(files), "files")
+    return write_batch(batch, writers[format_name], output, format_name, resume=resume)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TextIO
 
 from cuespan.cli.output import printable
-from cuespan.files.records import Record, write_csv, write_json, write_jsonl
+from cuespan.files.records import Record, write_csv, write_json, write_json_list, write_jsonl
 from cuespan.files.report_tables import markdown_text
 
 Writer = Callable[[Iterable[Record], TextIO], None]
@@ -68,11 +68,7 @@ def _json(records: Iterable[Record], stream: TextIO, *, lone_failure: bool = Tru
         if lone_failure or not first[0].get("error"):
             write_json(first[0], stream)
         return
-    stream.write("[")
-    for index, record in enumerate(chain(first, rest)):
-        text = json.dumps(record, ensure_ascii=False, allow_nan=False, indent=2)
-        stream.write(("," if index else "") + f"\n{text}".replace("\n", "\n  "))
-    stream.write("\n]\n")
+    write_json_list(chain(first, rest), stream)
 
 
 def _for_people(render: Callable[[Record, TextIO], Iterator[str]], between: str) -> Writer:

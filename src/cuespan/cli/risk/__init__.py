@@ -1,18 +1,19 @@
 """``cuespan risk``: a user's level of suicide risk, from a model trained on your own labels."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from cuespan.cli.output import choose_format, open_output, output_options, report
+from cuespan.batch import Settings
+from cuespan.cli.batch import batch_options, waiting, write_batch
+from cuespan.cli.output import choose_format, output_options, report
 from cuespan.cli.risk.models import benchmark, subreddit_option, train
-from cuespan.cli.timeline_options import timeline_options
+from cuespan.cli.timeline_options import open_timelines, timeline_options
 from cuespan.errors import CuespanError
 from cuespan.files.overwriting import refuse_to_replace
-from cuespan.files.records import write_csv, write_json, write_jsonl
+from cuespan.files.records import write_records
 from cuespan.files.report_tables import ReportTable, write_tables
 from cuespan.tasks.risk.systems import CAUTION, NO_MODEL
 
@@ -39,6 +40,7 @@ def command() -> None:
 @subreddit_option
 @timeline_options
 @output_options(_FORMATS)
+@batch_options
 def predict(
     data: Sequence[str],
     folder: Path | None,
@@ -47,6 +49,8 @@ def predict(
     day_first: bool | None,
     format_name: str | None,
     output: Path | None,
+    settings: Settings,
+    resume: bool,
 ) -> int:
     """Estimate each user's level with a model of your own.
 
@@ -57,32 +61,32 @@ def predict(
         raise CuespanError(NO_MODEL)
     if not data:
         raise click.UsageError("Missing argument 'DATA...'")
-    from cuespan.tasks.risk.model import RiskModel
-    from cuespan.timelines.readers import collect_timelines
+    from cuespan.tasks.risk.job import Estimation
 
     format_name = choose_format(format_name, output, _FORMATS)
     refuse_to_replace([*data, str(folder)], output)
-    model = RiskModel.load(folder)
-    timelines, errors = collect_timelines(data, columns=columns, day_first=day_first)
-    for error in errors:
-        report("error", str(error))
-    if not timelines:
+    job = Estimation(folder, tuple(subreddits))
+    model = job.loaded
+    timelines = open_timelines(data, columns, day_first)
+    if not timelines.outlines:
         return 2
-    users = model.users_in(timelines, ", ".join(data), subreddits)
-    with open_output(output, format_name) as stream:
-        estimates = model.estimate(users)
+
+    def write(results: Iterable[tuple[object, "Estimate"]], stream: TextIO) -> None:
+        estimates = (estimate for _, estimate in results)
         if format_name == "text":
             _write_text(estimates, model, stream)
-        elif format_name == "csv":
-            shares = [f"probabilities.{level}" for level in model.labels]
-            write_csv(map(asdict, estimates), ["user_id", "label", *shares, "evidence"], stream)
-        elif format_name == "jsonl":
-            write_jsonl(map(asdict, estimates), stream)
         else:
-            write_json([*map(asdict, estimates)], stream)
-    if output or format_name != "text":
+            shares = [f"probabilities.{level}" for level in model.labels]
+            fields = ["user_id", "label", *shares, "evidence"]
+            write_records((each.record() for each in estimates), format_name, fields, stream)
+
+    with waiting("checking"):
+        batch = job.over(timelines, ", ".join(data), settings)
+    scrolls = format_name != "text"  # A table is aligned when all its rows are there.
+    status = write_batch(batch, write, output, format_name, resume=resume, scrolls=scrolls)
+    if status < 2 and (output or format_name != "text"):
         report("note", CAUTION)
-    return 1 if errors else 0
+    return max(status, int(bool(timelines.errors)))
 
 
 def _write_text(estimates: Iterable["Estimate"], model: "RiskModel", stream: TextIO) -> None:

@@ -1,10 +1,9 @@
 """``papers extract`` as a batch job."""
 
-import hashlib
-import os
 from functools import partial
 from pathlib import Path
 
+from cuespan.batch import folder_stamp
 from cuespan.papers.jobs import PaperJob, Record
 from cuespan.papers.paper import Paper
 
@@ -16,7 +15,7 @@ def extraction(top: int, force: bool, model: Path | None) -> PaperJob:
         "--top": top,
         "--force": force,
         "--card": False,
-        "--model": _digest(model),
+        "--model": folder_stamp(model),
     }
     record, prepare = partial(_extract, top, force, model), partial(_load, model)
     return PaperJob(record, _failed_extraction, options, prepare, prose_only=True)
@@ -38,15 +37,3 @@ def _failed_extraction(source: str, paper_id: str, error: str) -> Record:
     from cuespan.tasks.descriptions.extract import failed_record
 
     return failed_record(source, paper_id, error)
-
-
-def _digest(model: Path | None) -> str | None:
-    """Changes when the model is trained again. A missing folder is the workers' to report."""
-    if model is None:
-        return None
-    try:
-        with os.scandir(model) as listing:
-            files = sorted((e.name, e.stat().st_size, e.stat().st_mtime_ns) for e in listing)
-    except OSError:
-        files = []
-    return hashlib.blake2b(repr(files).encode(), digest_size=8).hexdigest()

@@ -49,6 +49,7 @@ class PostMood:
             },
             "valence": round(self.valence, _VALENCE_DECIMALS),
             "direction": self.direction,
+            "skipped": self.skipped,
         }
 
 
@@ -147,13 +148,16 @@ class Detector(Model):
         """The options are those of ``detect_moments``."""
         return detect_moments(data, model=self, **options)
 
-    def detect(self, timelines: Sequence[Timeline], online: bool = False) -> list[TimelineMood]:
+    def detect(
+        self, timelines: Sequence[Timeline], online: bool = False, *, forget: bool = True
+    ) -> list[TimelineMood]:
         found: list[TimelineMood] = []
         features = self.features.uncached
         for batch in _batches(timelines):
             predictions = self.system.predict(Posts([*map(with_labels, batch)], features), online)
             found += map(partial(_describe, self), batch, predictions)
-            features.forget()
+            if forget:
+                features.forget()
         return found
 
     def is_no_change(self, label: str) -> bool:

@@ -13,9 +13,9 @@ def post_records(timelines: Iterable[TimelineMood]) -> Iterator[Record]:
     return (record for timeline in timelines for record in timeline.records())
 
 
-def submission_2026(timelines: Iterable[TimelineMood]) -> list[Record]:
+def submission_2026(timelines: Iterable[TimelineMood]) -> Iterator[Record]:
     """The records of ``task2_pred.json``, for CLPsych 2026."""
-    return [
+    return (
         {
             "timeline_id": timeline.timeline_id,
             "post_id": post.post_id,
@@ -24,7 +24,7 @@ def submission_2026(timelines: Iterable[TimelineMood]) -> list[Record]:
         }
         for timeline in timelines
         for post in timeline.posts
-    ]
+    )
 
 
 def csv_columns(labels: Sequence[str]) -> list[str]:
@@ -38,6 +38,7 @@ def csv_columns(labels: Sequence[str]) -> list[str]:
         *shares,
         "valence",
         "direction",
+        "skipped",
     ]
 
 
@@ -45,7 +46,7 @@ def label_name(label: str) -> str:
     return _NAMES.get(label, label)
 
 
-def text_lines(timelines: Sequence[TimelineMood]) -> Iterator[str]:
+def text_lines(timelines: Iterable[TimelineMood]) -> Iterator[str]:
     for index, timeline in enumerate(timelines):
         if index:
             yield ""

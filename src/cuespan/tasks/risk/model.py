@@ -1,7 +1,9 @@
 """A trained risk model: a system, the source of its moments of change, and its decision rule."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 
 import msgspec
@@ -29,7 +31,7 @@ from cuespan.tasks.risk.moments import Marked
 from cuespan.tasks.risk.reading import Group, Reader
 from cuespan.tasks.risk.systems import GOLD, NONE, SYSTEMS
 from cuespan.tasks.risk.systems.base import RiskSystem, TrainingSet
-from cuespan.tasks.risk.users import Cohort, User, extremes, users_of
+from cuespan.tasks.risk.users import Cohort, User, check_subreddits, each_user, extremes
 from cuespan.timelines.readers import Posts, read_timelines
 from cuespan.timelines.timeline import Timeline
 
@@ -141,12 +143,20 @@ class RiskModel(Model):
         """A research estimate for each user: no clinical assessment, and no basis for acting."""
         timelines = read_timelines(data, columns=columns, day_first=day_first)
         uncached = replace(self, reader=Reader(self.reader.features.uncached))
-        return list(uncached.estimate(self.users_in(timelines, "data", subreddits)))
+        counts = Counter(timeline.user_id for timeline in timelines)
+        return list(uncached.estimate(self.users_in(timelines, counts, "data", subreddits)))
 
     def users_in(
-        self, timelines: Sequence[Timeline], source: str, subreddits: Sequence[str] = ()
-    ) -> list[User]:
-        """The users to predict for, with the posts of the model's own subreddits unless told."""
+        self,
+        timelines: Iterable[Timeline],
+        counts: Mapping[str, int],
+        source: str,
+        subreddits: Sequence[str] = (),
+    ) -> Iterator[User]:
+        """The users to predict for, with the posts of the model's own subreddits unless told.
+
+        It goes through ``timelines`` several times, so that all faults come before any user.
+        """
         if self.subreddits and not subreddits:
             if any(post.subreddit for timeline in timelines for post in timeline.posts):
                 subreddits = self.subreddits
@@ -155,36 +165,45 @@ class RiskModel(Model):
                     f"{source}: names no subreddits, so all posts are used; the model learned "
                     f"only from {', '.join(self.subreddits)}"
                 )
-        users = users_of(timelines, source, subreddits)
+        check_subreddits(timelines, source, subreddits)
+        users = partial(each_user, timelines, counts, subreddits)
         if self.moments == GOLD and self.system.reads_moments:
             remedy = "label them, or train a model with --moments predicted"
-            moments.require_gold(users, source, remedy)
-        if empty := [user.id for user in users if not user.timelines]:
+            moments.require_gold(users(), source, remedy)
+        if empty := [user.id for user in users() if not user.timelines]:
             warn(
                 f"{source}: users with no text to judge get the shares of the levels in training, "
                 f"which say nothing of them: {len(empty):,}, first {empty[0]}"
             )
-        return users
+        return users()
 
     def judge(self, users: Sequence[User]) -> tuple[Floats, Classes]:
         """Probabilities and levels of users who have posts."""
         return self._judge_marked(self._marked(users))
 
-    def estimate(self, users: Sequence[User]) -> Iterator[Estimate]:
-        """A user with no posts gets the shares of the levels in training, and no evidence."""
-        usual = np.array([*self.counts.values()]) / sum(self.counts.values())
-        for batch in _batches(users):
-            marked = self._marked([user for user in batch if user.timelines])
-            judged = zip(marked, *self._judge_marked(marked), strict=True)
-            for user in batch:
-                shares, level, posts = usual, int(usual.argmax()), []
-                if user.timelines:
-                    own, shares, level = next(judged)
-                    if self.system.reads_posts:
-                        posts = evidence(self.system, own, level, self.reader)
-                named = dict(zip(self.labels, shares.tolist(), strict=True))
-                yield Estimate(user.id, self.labels[level], named, posts)
-            self.reader.forget()
+    def estimate(self, users: Iterable[User]) -> Iterator[Estimate]:
+        posts = 0
+        for user in users:
+            yield self.estimate_of(user)
+            if (posts := posts + len(user.posts)) >= _POSTS_AT_ONCE:
+                self.reader.forget()
+                posts = 0
+        self.reader.forget()
+
+    def estimate_of(self, user: User) -> Estimate:
+        """Each is judged alone, so that not even the last digit depends on the others.
+
+        A user with no posts gets the shares of the levels in training, and no evidence.
+        """
+        shares = np.array([*self.counts.values()]) / sum(self.counts.values())
+        level, posts = int(shares.argmax()), []
+        if user.timelines:
+            marked = self._marked([user])
+            (shares,), (level,) = self._judge_marked(marked)
+            if self.system.reads_posts:
+                posts = evidence(self.system, marked[0], level, self.reader)
+        named = dict(zip(self.labels, shares.tolist(), strict=True))
+        return Estimate(user.id, self.labels[level], named, posts)
 
     def _marked(self, users: Sequence[User]) -> list[User]:
         source = self.moments if self.system.reads_moments else NONE
@@ -272,14 +291,3 @@ def _fit_threshold(cohort: Cohort, recipe: Recipe, reader: Reader) -> Threshold 
         shares[test] = system.predict(Group(cohort[test].users, reader))
         usual[test] = system.preferences(shares[test]).argmax(axis=1)
     return Threshold.reaching(recipe.recall_severe, shares, usual, cohort.classes, cohort.levels)
-
-
-def _batches(users: Sequence[User]) -> Iterator[list[User]]:
-    batch: list[User] = []
-    size = 0
-    for user in users:
-        batch.append(user)
-        if (size := size + len(user.posts)) >= _POSTS_AT_ONCE:
-            yield batch
-            batch, size = [], 0
-    yield batch

@@ -1,6 +1,6 @@
 """Task A as input to Task B: each post gets its gold moment of change, a predicted one, or none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from cuespan.errors import InputError
@@ -23,17 +23,18 @@ def has_gold(users: Sequence[User]) -> bool:
     return all(post.label in MOMENT_LABELS for user in users for post in user.posts)
 
 
-def require_gold(users: Sequence[User], source: str, remedy: str) -> None:
-    lacking = [
+def require_gold(users: Iterable[User], source: str, remedy: str) -> None:
+    lacking = (
         f"{timeline.id}/{post.id}"
         for user in users
         for timeline in user.timelines
         for post in timeline.posts
         if post.label not in MOMENT_LABELS
-    ]
-    if lacking:
-        cause = f"gold moments need O, IS or IE on every post; posts without: {len(lacking):,}"
-        raise InputError(source, f"{cause}, first {lacking[0]}", remedy=remedy)
+    )
+    if first := next(lacking, None):
+        count = 1 + sum(1 for _ in lacking)
+        cause = f"gold moments need O, IS or IE on every post; posts without: {count:,}"
+        raise InputError(source, f"{cause}, first {first}", remedy=remedy)
 
 
 def teachers(users: Sequence[User]) -> list[User]:

@@ -1,7 +1,7 @@
 """Users, their levels of risk, and the ways to divide them."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter, OrderedDict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -65,27 +65,42 @@ def subreddit_key(name: str) -> str:
 def users_of(
     timelines: Sequence[Timeline], source: str, subreddits: Collection[str] = ()
 ) -> list[User]:
-    """In the order of the data. One with no text, or none in ``subreddits``, has no timelines."""
-    owned = defaultdict(list)
-    for timeline in sorted(timelines, key=lambda timeline: timeline.id):
-        owned[timeline.user_id].append(replace(timeline, risk_level=None, original_risk_level=None))
-    wanted = set(map(subreddit_key, subreddits))
+    check_subreddits(timelines, source, subreddits)
+    return list(each_user(timelines, Counter(each.user_id for each in timelines), subreddits))
+
+
+def check_subreddits(
+    timelines: Iterable[Timeline], source: str, subreddits: Collection[str]
+) -> None:
+    if not (wanted := set(map(subreddit_key, subreddits))):
+        return
     named = {subreddit_key(post.subreddit or "") for each in timelines for post in each.posts}
-    if wanted and named <= {""}:
+    if named <= {""}:
         raise InputError(source, "no post names its subreddit", remedy="drop --subreddit")
     if absent := ", ".join(sorted(wanted - named)):
         if wanted.isdisjoint(named):
             raise InputError(source, f"no post is in {absent}", remedy="check --subreddit")
         warn(f"{source}: no post is in {absent}")
-    users = (User(name, tuple(owned[name])) for name in dict.fromkeys(t.user_id for t in timelines))
-    chosen = (
-        user.keeping(not wanted or subreddit_key(p.subreddit or "") in wanted for p in user.posts)
-        for user in users
-    )
-    return [
-        user if any(own_words(post).strip() for post in user.posts) else User(user.id, ())
-        for user in chosen
-    ]
+
+
+def each_user(
+    timelines: Iterable[Timeline], counts: Mapping[str, int], subreddits: Collection[str]
+) -> Iterator[User]:
+    """In the order of the data, each as soon as all their timelines have come.
+
+    ``counts`` says how many each has. One with no text, or none in ``subreddits``, gets none.
+    """
+    wanted = set(map(subreddit_key, subreddits))
+    waiting: OrderedDict[str, list[Timeline]] = OrderedDict()
+    for timeline in timelines:
+        blind = replace(timeline, risk_level=None, original_risk_level=None)
+        waiting.setdefault(timeline.user_id, []).append(blind)
+        while waiting and len(waiting[name := next(iter(waiting))]) == counts[name]:
+            user = User(name, tuple(sorted(waiting.pop(name), key=lambda each: each.id)))
+            user = user.keeping(
+                not wanted or subreddit_key(post.subreddit or "") in wanted for post in user.posts
+            )
+            yield user if any(own_words(post).strip() for post in user.posts) else User(name, ())
 
 
 def cohort_of(
