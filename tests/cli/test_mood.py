@@ -16,6 +16,7 @@ FIELDS = [
     "probabilities",
     "valence",
     "direction",
+    "skipped",
 ]
 
 
