@@ -112,9 +112,9 @@ def test_a_stored_filter_opens():
 def test_a_catalogue(cuespan, tmp_path):
     catalog = Catalog(tmp_path / "tasks.db")
     assert (len(catalog), list(catalog), catalog.path.exists()) == (0, [], False)
-    with pytest.raises(CuespanError, match="absent.pdf: no such file"):
+    with pytest.raises(CuespanError, match=r"absent\.pdf: no such file"):
         catalog.add("absent.pdf")
-    with pytest.warns(CuespanWarning, match="absent.pdf"):
+    with pytest.warns(CuespanWarning, match=r"absent\.pdf"):
         counts = catalog.add(["abstracts.jsonl", "absent.pdf"], jobs=1)
     assert (counts["added"], counts["failed"]) == (len(catalog), 1)
     assert catalog.add(read_papers("overview.pdf")) == {"updated": 1}

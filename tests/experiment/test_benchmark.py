@@ -177,7 +177,7 @@ def test_the_speaker_is_a_feature_and_online_reads_no_later_turn(tmp_path):
 
 
 def test_a_wrong_option_is_named():
-    with pytest.raises(TypeError, match="no option 'onlin'; it takes .*online"):
+    with pytest.raises(TypeError, match=r"no option 'onlin'; it takes .*online"):
         benchmark("moments", DATA, onlin=True)
     with pytest.raises(CuespanError, match="no task 'mood'; use descriptions, moments"):
         train("mood", DATA)

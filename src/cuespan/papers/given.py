@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from cuespan.files.tables import Data, Frame, Schema, are_sources, listed, read_table
-from cuespan.papers.paper import Paper
+from cuespan.papers.paper import Paper, PaperBuilder
 from cuespan.papers.readers import read_papers
 from cuespan.papers.readers.tagged import parse_tagged
-from cuespan.papers.readers.text import MAX_TEXT_SIZE
+from cuespan.papers.readers.text import MAX_TEXT_SIZE, TASK_TAG
 from cuespan.spans import Span
 
 Papers = Data | Paper | Iterable[Paper]
@@ -37,8 +37,15 @@ def paper_rows(frame: Frame) -> Iterator[PaperRow]:
     if "abstract" not in table:
         table.require("text")
     for number, (paper_id, title, abstract, text, fold) in table.rows(*_FIELDS):
-        parts = [title and f"# {title}", abstract and f"## Abstract\n\n{abstract}", text]
-        if len(whole := "\n\n".join(filter(None, parts))) > MAX_TEXT_SIZE:
+        if len(title) + len(abstract) + len(text) > MAX_TEXT_SIZE:
             raise table.error(number, f"passes the limit of {MAX_TEXT_SIZE:,} characters")
-        paper, spans = parse_tagged(whole, f"{frame}: row {number}", paper_id or str(number))
-        yield PaperRow(paper, spans, fold or None)
+        names = f"{frame}: row {number}", paper_id or str(number)
+        if text or TASK_TAG.search(title + abstract):
+            parts = [title and f"# {title}", abstract and f"## Abstract\n\n{abstract}", text]
+            yield PaperRow(*parse_tagged("\n\n".join(filter(None, parts)), *names), fold or None)
+            continue
+        builder = PaperBuilder(title)
+        if abstract:
+            builder.heading("Abstract")
+            builder.paragraph(abstract)
+        yield PaperRow(builder.build(*names), [], fold or None)
