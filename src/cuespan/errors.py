@@ -73,6 +73,16 @@ def warn(message: str) -> None:
     warnings.warn(message, CuespanWarning, stacklevel=2)
 
 
+@contextmanager
+def held_warnings() -> Iterator[list[str]]:
+    """Our warnings are not shown. When the block has ended, the list holds their messages."""
+    messages: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", CuespanWarning)
+        yield messages
+    messages += [str(each.message) for each in caught if each.category is CuespanWarning]
+
+
 def os_cause(error: OSError) -> str:
     if isinstance(error, BrokenPipeError):
         return "the pipe was closed before all was written"

@@ -9,13 +9,12 @@ import pickle
 import signal
 import sys
 import threading
-import warnings
 from collections.abc import Callable
 from functools import partial
 from queue import SimpleQueue
 from typing import IO, Any, NamedTuple
 
-from cuespan.errors import CuespanError, CuespanWarning, unexpected
+from cuespan.errors import CuespanError, held_warnings, unexpected
 
 _PR_SET_PDEATHSIG = 1
 
@@ -73,8 +72,7 @@ def _prepare(message: bytes) -> Callable[[Any], Any]:
 
 
 def _attempt(call: Callable[[], Any]) -> Reply:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", CuespanWarning)
+    with held_warnings() as messages:
         try:
             value = call()
         except CuespanError as error:
@@ -83,4 +81,4 @@ def _attempt(call: Callable[[], Any]) -> Reply:
             return Reply(fault="the worker ran out of memory")
         except Exception as error:
             return Reply(fault=unexpected(error))
-    return Reply(value, tuple(str(w.message) for w in caught if w.category is CuespanWarning))
+    return Reply(value, tuple(messages))

@@ -82,6 +82,33 @@ def parse_dates(
     return [value and _in_utc(value) for value in dates]
 
 
+def telling_dates(cells: Sequence[str]) -> list[str]:
+    """The few cells that decide all that ``parse_dates`` decides for the column as a whole.
+
+    With them in front, any part of the column is read as it would be within the whole.
+    """
+    firsts: dict[object, int] = {}
+    leading, trailing = [], []
+    for index, cell in enumerate(cells):
+        value = _parse(cell, index)
+        kind: object = None
+        if isinstance(value, datetime):
+            kind = (value.day <= 12, _zone_kind(value))
+        elif value and (either := value.day_first or value.month_first):
+            is_open = value.day_first != value.month_first
+            kind = (*map(bool, value), is_open, _zone_kind(either))
+            trailing.append((either.date(), index))
+            if value.year_first:
+                leading.append((value.year_first, index))
+        firsts.setdefault(kind, index)
+    ends = {pick(days)[1] for days in (leading, trailing) if days for pick in (min, max)}
+    return [cells[index] for index in sorted({*firsts.values(), *ends})]
+
+
+def _zone_kind(value: datetime) -> tuple[bool, bool]:
+    return value.tzinfo is None, bool(value.utcoffset())
+
+
 def _in_utc(value: datetime) -> datetime:
     return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
 

@@ -37,7 +37,7 @@ def settle_labels(cells: Iterable[str]) -> dict[str, str | None]:
     A column of moments of change gives ``O``, ``IS`` and ``IE``. Any other set keeps its own
     names, each in its commonest letter case. An unknown label is left out of the result.
     """
-    spellings = Counter(cells)
+    spellings = Counter(cells)  # They can be counted already.
     keys = {spelling: fold(spelling) for spelling in spellings}
     counts: Counter[str] = Counter()
     names: dict[str, str | None] = {"": None}

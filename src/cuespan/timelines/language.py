@@ -29,6 +29,10 @@ _FOREIGN = frozenset(
 )
 
 
+def sampling_step(posts: int) -> int:
+    return max(1, posts // _SAMPLE_POSTS)
+
+
 def mostly_not_english(texts: Sequence[str]) -> bool:
     """Whether most of the posts that show their language show another one.
 
@@ -36,7 +40,7 @@ def mostly_not_english(texts: Sequence[str]) -> bool:
     has no function words at all.
     """
     english = foreign = unclear = 0
-    for text in texts[:: max(1, len(texts) // _SAMPLE_POSTS)]:
+    for text in texts[:: sampling_step(len(texts))]:
         words = _WORD.findall(_LINK.sub(" ", text[:_SAMPLE_CHARACTERS].casefold()))
         letters = "".join(words)
         own, other = sum(w in _ENGLISH for w in words), sum(w in _FOREIGN for w in words)

@@ -48,12 +48,23 @@ def nested_cell(path: str, place: str) -> InputError:
     return InputError(path, "a cell holds a list or an object", place, "give one value per cell")
 
 
-def clean_ids(table: Table, name: str, numbers: Sequence[int], cells: list[str]) -> list[str]:
+def are_whole_floats(cells: Sequence[str]) -> bool:
+    return all(_WHOLE_FLOAT.fullmatch(cell) for cell in cells if cell)
+
+
+def clean_ids(
+    table: Table,
+    name: str,
+    numbers: Sequence[int],
+    cells: list[str],
+    are_floats: bool | None = None,
+) -> list[str]:
     """A whole column of ids, unguarded, and with ``7.0`` back to ``7`` if all are so written.
 
     Leading zeros stay. An id that has lost digits is an error; an empty one is left empty.
+    For a part of a column, ``are_floats`` says whether all of the column is so written.
     """
-    if all(_WHOLE_FLOAT.fullmatch(cell) for cell in cells if cell):
+    if are_whole_floats(cells) if are_floats is None else are_floats:
         return [cell[:-2] for cell in cells]
     joined = "".join(cells)
     if any(mark in joined for mark in "+'=\n") or max(map(len, cells)) > MAX_ID_LENGTH:

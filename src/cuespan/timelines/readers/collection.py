@@ -20,7 +20,7 @@ from cuespan.timelines.readers.fields import SCHEMA
 from cuespan.timelines.readers.parts import parts_by_name, settle_parts
 from cuespan.timelines.readers.rows import PostRows, assemble, read_dates
 from cuespan.timelines.spellings import is_no_change
-from cuespan.timelines.timeline import MOMENT_LABELS, NO_CHANGE, Post, Timeline
+from cuespan.timelines.timeline import MOMENT_LABELS, NO_CHANGE, Timeline
 
 _DOCUMENTATION = re.compile(r"(readme|licen[cs]e|notice|citation)(\.\w+)?|.*\.md", re.IGNORECASE)
 
@@ -36,6 +36,10 @@ class Collection:
     errors: list[InputError] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)  # The file of each timeline id.
     _files: dict[str, list[Timeline]] = field(default_factory=dict)
+    _labels: dict[str, set[str]] = field(default_factory=dict)  # of each file
+    _foreign: list[str] = field(default_factory=list)  # the files that are not in English
+    _parts: Mapping[str, str] = field(default_factory=dict)  # of the files whose names give one
+    _no_change: str = NO_CHANGE  # its one spelling
     _levels: dict[str, tuple[str, str]] = field(default_factory=dict)  # A user's level and file.
     _users: dict[str, user_levels.UserRow] = field(default_factory=dict)
     _indexed: list[PostRows] = field(default_factory=list)
@@ -48,7 +52,7 @@ class Collection:
         for path in paths:
             if isinstance(path, Frame):
                 with self._noting_errors():
-                    self._read_table(path)
+                    self._read_file(path)
             else:
                 named.append(Path(path))
         for found in clpsych2022.without_copies(list(find_files(named))):
@@ -86,20 +90,25 @@ class Collection:
             if clpsych2022.is_index(found):
                 for listed in self._indexes.timeline_files(found):
                     self._visit(listed)
-            elif sniff(found) == "XML":
-                rows = erisk.erisk_rows(found)
-                self._add(rows, read_dates(rows, self.day_first))
             else:
-                self._read_table(found)
+                self._read_file(found)
 
-    def _read_table(self, path: PathLike) -> None:
-        table = read_table(path, SCHEMA, self.columns)
+    def _read_file(self, path: PathLike) -> None:
+        if dated := self._dated_rows(path):
+            self._add(*dated)
+
+    def _dated_rows(self, path: PathLike) -> tuple[PostRows, list[datetime | None]] | None:
+        """None for a file that is put by, because it must wait for the others."""
         day_first = self.day_first
+        if not isinstance(path, Frame) and sniff(path) == "XML":
+            rows = erisk.erisk_rows(Path(path))
+            return rows, read_dates(rows, day_first)
+        table = read_table(path, SCHEMA, self.columns)
         if user_levels.is_user_table(table):
             rows = plain.table_rows(table)
             settle_parts(rows, is_named="part" in self.columns)
             self._add_levels(table.path, user_levels.read_user_levels(rows))
-            return
+            return None
         if clpsych2022.is_timeline(table):
             rows = self._indexes.timeline_rows(table)
             day_first = clpsych2022.has_original_dates(rows) or day_first
@@ -109,8 +118,8 @@ class Collection:
             rows = plain.post_rows(table, need_text=self.need_text)
             if table.unit == "record" and rows.has("post_index"):
                 self._indexed.append(rows)
-                return
-        self._add(rows, read_dates(rows, day_first))
+                return None
+        return rows, read_dates(rows, day_first)
 
     def _read_indexed(self) -> None:
         """CLPsych 2025 and 2026 are ordered by index, so dates that cannot be read are no bar.
@@ -133,9 +142,12 @@ class Collection:
                 self._add(rows, dates[start : start + len(rows.numbers)])
             start += len(rows.numbers)
 
-    def _add(self, rows: PostRows, dates: list[datetime | None]) -> None:
+    def _assembled(self, rows: PostRows, dates: list[datetime | None]) -> list[Timeline]:
         settle_parts(rows, is_named="part" in self.columns)
-        timelines = assemble(rows, dates)
+        return assemble(rows, dates)
+
+    def _add(self, rows: PostRows, dates: list[datetime | None]) -> None:
+        timelines = self._assembled(rows, dates)
         for timeline in timelines:
             if other := self.sources.get(timeline.id):
                 raise rows.error(
@@ -143,10 +155,19 @@ class Collection:
                     f"a timeline with this id is in {other} too",
                     "join the files if it is one timeline, or else give it another timeline_id",
                 )
-        self.sources |= {timeline.id: rows.path for timeline in timelines}
-        self._files[rows.path] = timelines
+        posts = [post for timeline in timelines for post in timeline.posts]
+        labels = {post.label for post in posts if post.label}
+        self._keep(rows.path, timelines, labels, [post.text for post in posts])
         if self.row_order is not None:
             self.row_order += zip(rows.cells["timeline_id"], rows.cells["post_id"], strict=True)
+
+    def _keep(
+        self, path: str, timelines: list[Timeline], labels: set[str], texts: list[str]
+    ) -> None:
+        self.sources |= {timeline.id: path for timeline in timelines}
+        self._files[path], self._labels[path] = timelines, labels
+        if self.need_text and mostly_not_english(texts):
+            self._foreign.append(path)
 
     def _add_levels(self, path: str, users: Mapping[str, user_levels.UserRow]) -> None:
         levels = {user_id: row.level for user_id, row in users.items()}
@@ -159,16 +180,18 @@ class Collection:
 
     def _join_files(self) -> list[Timeline]:
         level_files = dict.fromkeys(path for _, path in self._levels.values())
-        parts = parts_by_name([*self._files, *level_files])
+        self._parts = parts_by_name([*self._files, *level_files])
         timelines: list[Timeline] = []
+        labels: set[str] = set()
         for path, found in self._files.items():
             with self._noting_errors():
-                timelines += [self._complete(timeline, path, parts) for timeline in found]
+                timelines += [self._complete(timeline, path) for timeline in found]
+                labels |= self._labels[path]
         users = {timeline.user_id for timeline in timelines}
         postless = [user_id for user_id in self._levels if user_id not in users]
         if not self._files and not self.need_text:
             empty = (Timeline(id=user_id, user_id=user_id, posts=()) for user_id in postless)
-            return [self._complete(timeline, "", parts) for timeline in empty]
+            return [self._complete(timeline, "") for timeline in empty]
         if not self._files:
             self.errors += [
                 InputError(
@@ -180,11 +203,12 @@ class Collection:
             ]
         elif postless:
             warn(f"{self._levels[postless[0]][1]}: labelled users with no posts: {len(postless):,}")
-        if self.need_text:
-            self._check_language()
-        return _with_one_no_change(timelines) if len(self._files) > 1 else timelines
+        self._warn_of_language()
+        if len(self._files) > 1:
+            self._no_change = _one_no_change(labels)
+        return list(map(self._respelt, timelines))
 
-    def _complete(self, timeline: Timeline, path: str, parts: Mapping[str, str]) -> Timeline:
+    def _complete(self, timeline: Timeline, path: str) -> Timeline:
         """Add what other files say of a timeline."""
         level, level_file = self._levels.get(timeline.user_id, ("", ""))
         if level:
@@ -194,20 +218,26 @@ class Collection:
                 timeline, risk_level=merged_risk_level(level), original_risk_level=level
             )
         _, part, fold = self._users.get(timeline.user_id, ("", None, None))
-        if not timeline.part and (part := part or parts.get(path) or parts.get(level_file)):
+        if not timeline.part and (
+            part := part or self._parts.get(path) or self._parts.get(level_file)
+        ):
             timeline = replace(timeline, part=part)
         if fold:
             posts = (replace(post, fold=post.fold or fold) for post in timeline.posts)
             timeline = replace(timeline, posts=tuple(posts))
         return timeline
 
-    def _check_language(self) -> None:
-        foreign = [
-            path
-            for path, timelines in self._files.items()
-            if mostly_not_english([post.text for timeline in timelines for post in timeline.posts])
-        ]
-        if foreign:
+    def _respelt(self, timeline: Timeline) -> Timeline:
+        if self._no_change == NO_CHANGE:
+            return timeline
+        posts = (
+            replace(post, label=self._no_change) if post.label == NO_CHANGE else post
+            for post in timeline.posts
+        )
+        return replace(timeline, posts=tuple(posts))
+
+    def _warn_of_language(self) -> None:
+        if foreign := self._foreign:
             others = f" (and {len(foreign) - 1} more)" if foreign[1:] else ""
             warn(
                 f"{foreign[0]}{others}: the text is mostly not English; "
@@ -215,17 +245,10 @@ class Collection:
             )
 
 
-def _with_one_no_change(timelines: list[Timeline]) -> list[Timeline]:
+def _one_no_change(labels: set[str]) -> str:
     """A file of nothing but ``0`` reads as ``O``, though the others have labels such as 0, 1, 2."""
-    present = {post.label for timeline in timelines for post in timeline.posts if post.label}
-    own = [label for label in present if is_no_change(label) and label != NO_CHANGE]
-    if len(own) != 1 or present & set(MOMENT_LABELS) != {NO_CHANGE}:
-        return timelines
-
-    def respelt(post: Post) -> Post:
-        return replace(post, label=own[0]) if post.label == NO_CHANGE else post
-
-    return [replace(found, posts=tuple(map(respelt, found.posts))) for found in timelines]
+    own = [label for label in labels if is_no_change(label) and label != NO_CHANGE]
+    return own[0] if len(own) == 1 and labels & set(MOMENT_LABELS) == {NO_CHANGE} else NO_CHANGE
 
 
 def is_documentation(file: Path, named: list[Path]) -> bool:

@@ -1,6 +1,7 @@
 """Reddit C-SSRS 500: a row for each user, whose posts are a Python list in one cell."""
 
 import re
+from dataclasses import replace
 
 from cuespan.files.tables import Table
 from cuespan.files.tables.header import name_key
@@ -42,7 +43,7 @@ def split_post_lists(rows: PostRows) -> PostRows:
     index_of = {number: index for index, number in enumerate(rows.numbers)}
     for name in rows.cells.keys() & {"part", "fold"}:
         cells[name] = [rows.cells[name][index_of[number]] for number in numbers]
-    return PostRows(rows.path, numbers, cells | {"timeline_id": cells["user_id"]}, rows.unit)
+    return replace(rows, numbers=numbers, cells=cells | {"timeline_id": cells["user_id"]})
 
 
 def _parse_list(cell: str) -> list[str]:

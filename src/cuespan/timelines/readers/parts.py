@@ -10,17 +10,16 @@ from cuespan.timelines.readers.rows import PARTS, PostRows
 
 def settle_parts(rows: PostRows, *, is_named: bool) -> None:
     """A column that the user has named as the part, and that holds no part's name, holds folds."""
-    spellings = {cell.casefold() for cell in rows.cells.get("part", ())} - {""}
+    spellings = {cell.casefold() for cell in rows.spellings("part")} - {""}
     if spellings <= PARTS.keys():
         return
     if is_named and spellings.isdisjoint(PARTS):
         rows.cells["fold"] = rows.cells.pop("part")
     elif rows.has("label") or rows.has("risk_level"):
-        index = next(
-            at for at, c in enumerate(rows.cells["part"]) if c and c.casefold() not in PARTS
-        )
+        other = next(c for c in rows.spellings("part") if c and c.casefold() not in PARTS)
+        place = rows.first_place("part", other)
         warn(
-            f"{rows.path}: {rows.place(index)}: a part other than train, dev and test is ignored; "
+            f"{rows.path}: {place}: a part other than train, dev and test is ignored; "
             "if the column holds folds, use --column fold=NAME"
         )
 

@@ -7,27 +7,35 @@ from cuespan.files.tables import Table, clean_ids
 from cuespan.timelines.readers.fields import SYNONYMS
 from cuespan.timelines.readers.rows import PostRows
 
+IDS = ("user_id", "timeline_id", "post_id")
+NAMELESS = "[deleted]"
+
 _CLOCK_ONLY = re.compile(r"\d\d?(:\d\d|\s?[ap]\.?m)", re.IGNORECASE)
 _HAS_TIME = re.compile(r":|^\d{9}|^\d{5}[.,]\d")  # a clock, an epoch, or a day and a fraction
 _MIDNIGHT = re.compile(r"[T ]00:00(:00)?$")
 
 
-def table_rows(table: Table) -> PostRows:
-    """Every field that the table has, with its ids cleaned."""
-    numbers, cells = table.columns(*(name for name in SYNONYMS if name in table))
-    if not numbers:
+def fields_of(table: Table) -> list[str]:
+    return [name for name in SYNONYMS if name in table]
+
+
+def table_rows(table: Table, rows: PostRows | None = None) -> PostRows:
+    """Every field that the table has, with its ids cleaned. ``rows`` is a slice of it as it is."""
+    rows = rows or PostRows(table.path, *table.columns(*fields_of(table)), table.unit)
+    if not rows.numbers:
         raise InputError(table.path, "has a header but no rows")
-    for name in cells.keys() & {"user_id", "timeline_id", "post_id"}:
-        cells[name] = clean_ids(table, name, numbers, cells[name])
-    return PostRows(table.path, numbers, cells, table.unit)
+    for name in filter(rows.cells.__contains__, IDS):
+        are_floats = name in rows.whole.float_ids if rows.whole else None
+        rows.cells[name] = clean_ids(table, name, rows.numbers, rows.cells[name], are_floats)
+    return rows
 
 
-def post_rows(table: Table, *, need_text: bool) -> PostRows:
+def post_rows(table: Table, rows: PostRows | None = None, *, need_text: bool) -> PostRows:
     if "timeline_id" not in table:
         table.require("user_id")
     if need_text:
         table.require("text")
-    rows = table_rows(table)
+    rows = table_rows(table, rows)
     pairs = list(zip(rows.column("user_id"), rows.column("timeline_id"), strict=True))
     if rows.has("user_id") or "timeline_id" not in table:
         rows.require_filled("user_id")
@@ -36,7 +44,8 @@ def post_rows(table: Table, *, need_text: bool) -> PostRows:
     rows.cells["user_id"] = [user or timeline for user, timeline in pairs]
     rows.cells["timeline_id"] = [timeline or user for user, timeline in pairs]
     rows.require_filled("timeline_id")
-    if (nameless := rows.cells["timeline_id"].count("[deleted]")) > 1:
+    nameless = rows.whole.nameless if rows.whole else rows.cells["timeline_id"].count(NAMELESS)
+    if nameless > 1:
         warn(f"{table.path}: {nameless:,} posts by [deleted] are read as one person's; drop them")
     if rows.has("time"):
         rows.cells["timestamp"] = list(

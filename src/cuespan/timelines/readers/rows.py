@@ -1,6 +1,7 @@
 """Posts as columns of text, whichever format they came in, and their assembly into timelines."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
@@ -21,6 +22,18 @@ PARTS = {
 _COUNTER = re.compile(r"(.*\D|)(\d{1,30})")
 
 
+@dataclass(repr=False)
+class WholeFile:
+    """What a slice of a file must know of the rest, to be read as it would be among them."""
+
+    filled: set[str] = field(default_factory=set)  # the fields with a cell that is not empty
+    float_ids: set[str] = field(default_factory=set)  # the ids that are all written as 7.0
+    spellings: dict[str, Counter[str]] = field(default_factory=dict)  # of labels and parts
+    first_rows: dict[tuple[str, str], int] = field(default_factory=dict)  # of each of those
+    dates: list[str] = field(default_factory=list)  # the ``telling_dates``
+    nameless: int = 0  # posts by [deleted]
+
+
 @dataclass
 class PostRows:
     """A column for each field that the file has; ``timeline_id`` and ``user_id`` are filled."""
@@ -30,12 +43,25 @@ class PostRows:
     cells: dict[str, list[str]] = field(repr=False)
     unit: str = "row"
     ties_keep_order: bool = False
+    whole: WholeFile | None = None  # if these rows are a slice of their file
 
     def column(self, name: str) -> list[str]:
         return self.cells.get(name) or [""] * len(self.numbers)
 
     def has(self, name: str) -> bool:
+        """Whether any row of the file fills it."""
+        if self.whole:
+            return name in self.cells and name in self.whole.filled
         return any(self.cells.get(name, ()))
+
+    def spellings(self, name: str) -> Counter[str]:
+        """Of the labels or the parts in all the file, in the order of their first rows."""
+        return self.whole.spellings[name] if self.whole else Counter(self.column(name))
+
+    def first_place(self, name: str, spelling: str) -> str:
+        if self.whole:
+            return f"{self.unit} {self.whole.first_rows[name, spelling]}"
+        return self.place(self.cells[name].index(spelling))
 
     def place(self, index: int) -> str:
         return f"{self.unit} {self.numbers[index]}"
@@ -52,15 +78,17 @@ def read_dates(rows: PostRows, day_first: bool | None) -> list[datetime | None]:
     """A date for every post, or for none."""
     if not rows.has("timestamp"):
         return [None] * len(rows.numbers)
+    others = rows.whole.dates if rows.whole else []
     try:
         dates = parse_dates(
-            rows.cells["timestamp"], day_first, lambda doubt: warn(f"{rows.path}: {doubt}")
+            others + rows.cells["timestamp"], day_first, lambda doubt: warn(f"{rows.path}: {doubt}")
         )
     except DateError as error:
-        raise rows.error(error.index, error.cause, error.remedy) from None
-    if None in dates and any(dates) and not rows.has("post_index"):
-        raise rows.error(dates.index(None), "the timestamp is empty", "fill it in, or drop the row")
-    return dates
+        raise rows.error(max(error.index - len(others), 0), error.cause, error.remedy) from None
+    own = dates[len(others) :]
+    if None in own and any(dates) and not rows.has("post_index"):
+        raise rows.error(own.index(None), "the timestamp is empty", "fill it in, or drop the row")
+    return own
 
 
 def assemble(rows: PostRows, dates: Sequence[datetime | None]) -> list[Timeline]:
@@ -156,16 +184,16 @@ def post_labels(rows: PostRows) -> tuple[list[str | None], list[bool]]:
                 raise rows.error(pairs.index(pair), "unknown label", remedy)
             moments[pair] = moment
         return [moments[pair][0] for pair in pairs], [moments[pair][1] for pair in pairs]
-    cells = rows.column("label")
-    known = labels.settle_labels(cells)
+    cells, spellings = rows.column("label"), rows.spellings("label")
+    known = labels.settle_labels(spellings)
     for spelling in dict.fromkeys(cells):
         if spelling not in known:
             remedy = "use O, IS and IE, or short labels of your own throughout"
             raise rows.error(cells.index(spelling), "unknown label", remedy)
     names = {name for name in known.values() if name}
     if names & set(MOMENT_LABELS[1:]) and (own := names - set(MOMENT_LABELS)):
-        index = next(index for index, cell in enumerate(cells) if known[cell] in own)
-        warn(f"{rows.path}: {rows.place(index)}: a label beside O, IS and IE is kept as your own")
+        place = rows.first_place("label", next(s for s in spellings if known.get(s) in own))
+        warn(f"{rows.path}: {place}: a label beside O, IS and IE is kept as your own")
     return [known[cell] for cell in cells], [False] * len(cells)
 
 
