@@ -159,7 +159,7 @@ def test_memory_does_not_follow_the_posts(tmp_path, monkeypatch):
     def peak(users):
         text = "." * 30_000
         rows = [{"user": n // 10, "date": "2024-03-01", "text": text} for n in range(users * 10)]
-        path = write(tmp_path / f"{users}.csv", rows)
+        path = write(tmp_path / f"{users}.jsonl", rows)
         tracemalloc.start()
         assert sum(1 for _ in TimelineStream([path], {}, None)) == users
         _, most = tracemalloc.get_traced_memory()

@@ -6,6 +6,7 @@ nothing else, so that a file which someone has added or corrected is safe.
 
 import hashlib
 import re
+import shutil
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from pathlib import Path
 
 import msgspec
 
-from cuespan.errors import OutputError, PathLike, warn
+from cuespan.errors import OutputError, PathLike, os_errors_as, warn
 from cuespan.files.atomic import atomic_folder
 from cuespan.files.destination import check_replaceable, files_in
 
@@ -58,6 +59,14 @@ def own_folder(path: PathLike, *, private: bool = True) -> Iterator[Path]:
         (draft / LISTING).touch(0o600 if private else 0o666)
         (draft / LISTING).write_bytes(msgspec.json.encode(listing))
         check_destination(path)
+
+
+def remove_own_folder(path: Path) -> None:
+    """If an earlier run wrote it. One that holds anything else as well is refused."""
+    if (path / LISTING).is_file():
+        check_destination(path)
+        with os_errors_as(OutputError, path):
+            shutil.rmtree(path)
 
 
 def write_private(path: Path, text: str) -> None:

@@ -1,150 +1,154 @@
-"""Timelines as one self-contained page: valence over time, with the moments of change shaded."""
+"""The mood report: one self-contained page or, when it is large, an index and a folder of them."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from itertools import pairwise
+from itertools import chain, pairwise
+from pathlib import Path
+from urllib.parse import quote
 
-from cuespan.spans import Span, runs
-from cuespan.tasks.moments.detect import PostMood, TimelineMood
+from cuespan.errors import OutputError, warn
+from cuespan.files.atomic import atomic_text
+from cuespan.files.own_folder import check_destination, own_folder, remove_own_folder, write_private
+from cuespan.tasks.moments.detect import Detector, TimelineMood
 from cuespan.tasks.moments.records import dates, label_name
-from cuespan.tasks.posts.affect import MAX_VALENCE
-from cuespan.timelines.spellings import is_no_change
-from cuespan.timelines.timeline import ESCALATION, SWITCH, Post, Timeline
-from cuespan.web.charts import Chart, Series, Tick
+from cuespan.timelines.timeline import Timeline
+from cuespan.web.mood_panel import DISAGREEMENTS, Panel, Verdict, panel
 from cuespan.web.pages import render
 
-_WIDTH, _HEIGHT = 900, 190
+_TITLE = "Predicted moments of change in mood"
 _COLOURS = (1, 6, 3, 4, 5, 2)  # Green comes last: it would read as good news.
-_MOST_STEPS = 7  # between the ticks of the time axis
-_MINUTE, _HOUR, _DAY = 60, 3600, 86400
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_LAST_TICK = (datetime(9999, 12, 31, tzinfo=UTC) - _EPOCH).total_seconds()
-_LEAST_MARGIN, _MOST_MARGIN = 1, 9  # of a band, beyond its first and last posts
+_TIMELINES_PER_PAGE, _POSTS_PER_PAGE = 100, 5000
+
+Results = Iterable[tuple[Timeline, TimelineMood]]
 
 
 @dataclass(frozen=True)
-class Band:
-    """A span of posts, as a stretch of the chart."""
+class _Entry:
+    """A timeline's line in the index."""
 
-    label: str
-    direction: str | None
-    left: float
-    width: float
-
-
-@dataclass(frozen=True)
-class Row:
-    mood: PostMood
-    x: float
-    gold: str | None
-    text: str | None
+    link: str
+    timeline_id: str
+    user_id: str
+    dates: str
+    posts: int
+    moments: int
+    gold_moments: int
+    verdicts: Counter[Verdict]
 
 
 @dataclass(frozen=True)
-class Panel:
-    timeline: TimelineMood
-    chart: Chart
-    rows: Sequence[Row]
-    predicted: Sequence[Band]
-    gold: Sequence[Band] | None
+class MoodReport:
+    detector: Detector
+    note: str  # says which model made the results
+    with_text: bool = False
 
+    def page(self, results: Results) -> str:
+        return self._page(list(self._panels(results)), _TITLE, {})
 
-def report_page(
-    timelines: Sequence[Timeline], results: Sequence[TimelineMood], with_text: bool, note: str
-) -> str:
-    """``note`` says which model made the results. Post text is left out unless ``with_text``."""
-    panels = [_panel(*pair, with_text) for pair in zip(timelines, results, strict=True)]
-    return render(
-        "mood_report.html",
-        title="Moments of change in mood",
-        panels=panels,
-        styles=_styles(panels),
-        with_text=with_text,
-        note=note,
-        dates=dates,
-        label_name=label_name,
-    )
+    def write(self, results: Results, output: Path, timelines: int, posts: int) -> None:
+        """``timelines`` and ``posts`` say how many will come. Pages are written as they do."""
+        folder = output.with_name(f"{output.stem}_pages")
+        is_device = output.exists() and not output.is_file()
+        is_paged = timelines > 1 and not _fits(timelines, posts) and not is_device
+        if is_paged:
+            check_destination(folder)
+        with atomic_text(output, private=self.with_text) as stream:
+            stream.write(self._index(results, output, folder) if is_paged else self.page(results))
+        if not is_paged:
+            try:
+                remove_own_folder(folder)  # They would be out of date, and may hold text.
+            except OutputError as error:
+                warn(f"{folder}: {error.cause}, so the pages of an earlier report are left there")
 
+    def _index(self, results: Results, output: Path, folder: Path) -> str:
+        entries: list[_Entry] = []
+        with own_folder(folder, private=self.with_text) as draft:
+            pages = pairwise(chain(_pages(self._panels(results)), [[]]))
+            for number, (panels, following) in enumerate(pages, 1):
+                links = {"All timelines": f"../{_address(output)}"}
+                links |= {"Previous page": f"{number - 1}.html"} if number > 1 else {}
+                links |= {"Next page": f"{number + 1}.html"} if following else {}
+                html = self._page(panels, f"{_TITLE}, page {number:,}", links)
+                if self.with_text:
+                    write_private(draft / f"{number}.html", html)
+                else:
+                    (draft / f"{number}.html").write_bytes(html.encode(errors="backslashreplace"))
+                entries += _entries(panels, f"{_address(folder)}/{number}.html")
+        return self._render(_TITLE, entries, [], {})
 
-def _panel(timeline: Timeline, result: TimelineMood, with_text: bool) -> Panel:
-    x_title, places, ticks = _time_axis(timeline.posts)
-    line = [
-        (x, post.valence) for x, post in zip(places, result.posts, strict=True) if not post.skipped
-    ]
-    levels = [(level, str(level)) for level in range(-MAX_VALENCE, MAX_VALENCE + 1)]
-    chart = Chart("Valence", x_title, ticks, levels, [Series("Valence", line)], _WIDTH, _HEIGHT)
-    xs = [chart.x(place) for place in places]
-    gold = [_gold(post) for post in timeline.posts]
-    index_of = {post.post_id: index for index, post in enumerate(result.posts)}
-    predicted = [
-        _band(
-            m.label,
-            m.direction,
-            Span(index_of[m.posts[0].post_id], index_of[m.posts[-1].post_id] + 1),
-            xs,
+    def _panels(self, results: Results) -> Iterator[Panel]:
+        return (panel(*result, self.detector, self.with_text) for result in results)
+
+    def _page(self, panels: Sequence[Panel], title: str, links: Mapping[str, str]) -> str:
+        return self._render(title, _entries(panels, ""), panels, links)
+
+    def _render(
+        self,
+        title: str,
+        entries: Sequence[_Entry],
+        panels: Sequence[Panel],
+        links: Mapping[str, str],
+    ) -> str:
+        return render(
+            "mood_report.html",
+            title=title,
+            entries=entries,
+            panels=panels,
+            links=links,
+            verdicts=sum((entry.verdicts for entry in entries), Counter[Verdict]()),
+            disagreements=DISAGREEMENTS,
+            disagreeing=lambda verdicts: sum(verdicts[kind] for kind in DISAGREEMENTS),
+            unknown=Verdict.UNKNOWN,
+            styles=self._styles(panels),
+            with_text=self.with_text,
+            note=self.note,
+            dates=dates,
+            label_name=label_name,
         )
-        for m in result.moments
+
+    def _styles(self, panels: Sequence[Panel]) -> Mapping[str, int]:
+        """A colour for each label on the page. The model's labels keep theirs on every page."""
+        found = {band.label for each in panels for band in (*each.predicted, *each.gold)}
+        own = [label for label in self.detector.labels if not self.detector.is_no_change(label)]
+        labels = dict.fromkeys([*own, *sorted(found)])
+        return {
+            label: _COLOURS[index % len(_COLOURS)]
+            for index, label in enumerate(labels)
+            if label in found
+        }
+
+
+def _fits(timelines: int, posts: int) -> bool:
+    return timelines <= _TIMELINES_PER_PAGE and posts <= _POSTS_PER_PAGE
+
+
+def _pages(panels: Iterable[Panel]) -> Iterator[list[Panel]]:
+    """A timeline is never cut in two."""
+    page: list[Panel] = []
+    for each in panels:
+        if page and not _fits(len(page) + 1, sum(len(p.rows) for p in (*page, each))):
+            yield page
+            page = []
+        page.append(each)
+    yield page
+
+
+def _entries(panels: Sequence[Panel], address: str) -> list[_Entry]:
+    return [
+        _Entry(
+            f"{address}#timeline-{number}",
+            each.timeline.timeline_id,
+            each.timeline.user_id,
+            dates(each.timeline.posts),
+            len(each.rows),
+            len(each.predicted),
+            len(each.gold),
+            each.verdicts,
+        )
+        for number, each in enumerate(panels, 1)
     ]
-    marked = [
-        _band(label, None, span, xs)
-        for label, span in runs(gold)
-        if label and not is_no_change(label)
-    ]
-    rows = [
-        Row(mood, x, label, post.text if with_text else None)
-        for mood, x, label, post in zip(result.posts, xs, gold, timeline.posts, strict=True)
-    ]
-    return Panel(result, chart, rows, predicted, marked if any(gold) else None)
 
 
-def _gold(post: Post) -> str | None:
-    return f"{SWITCH} and {ESCALATION}" if post.also_escalation else post.label
-
-
-def _band(label: str, direction: str | None, span: Span, xs: Sequence[float]) -> Band:
-    """It reaches towards the neighbouring posts, but no more than half way."""
-
-    def margin(inner: int, outer: int) -> float:
-        room = abs(xs[outer] - xs[inner]) / 2 if 0 <= outer < len(xs) else _MOST_MARGIN
-        return min(max(room, _LEAST_MARGIN), _MOST_MARGIN)
-
-    left = xs[span.start] - margin(span.start, span.start - 1)
-    right = xs[span.end - 1] + margin(span.end - 1, span.end)
-    return Band(label, direction, round(left, 1), round(right - left, 1))
-
-
-def _time_axis(posts: Sequence[Post]) -> tuple[str, Sequence[float], list[Tick]]:
-    """Its title, each post's place and the ticks. Without usable times it counts posts."""
-    times = [post.timestamp.timestamp() for post in posts if post.timestamp]
-    ordered = all(earlier <= later for earlier, later in pairwise(times))
-    if len(times) < len(posts) or not ordered or len(set(times)) < 2:
-        numbers = _round_steps(1, max(len(posts), 2), 1)
-        return "post, in order", range(1, len(posts) + 1), [(n, f"{n:,}") for n in numbers]
-    length = times[-1] - times[0]
-    unit = next((unit for unit in (_DAY, _HOUR) if length >= 3 * unit), _MINUTE)
-    shown = len("2000-01-01" if unit == _DAY else "2000-01-01 00:00")
-    ticks = [
-        (tick, (_EPOCH + timedelta(seconds=min(tick, _LAST_TICK))).isoformat(" ")[:shown])
-        for tick in _round_steps(times[0], times[-1], unit)
-    ]
-    return "time, in UTC", times, list(ticks)
-
-
-def _round_steps(low: float, high: float, unit: int) -> range:
-    """Evenly spaced multiples of ``unit`` that take in both ends."""
-    first = math.floor(low / unit) * unit
-    step = math.ceil((high - first) / _MOST_STEPS / unit) * unit
-    return range(first, first + step * math.ceil((high - first) / step) + 1, step)
-
-
-def _styles(panels: Sequence[Panel]) -> Mapping[str, int]:
-    """A colour for each label on the page. The line of valence has the first to itself."""
-    found = {band.label for panel in panels for band in (*panel.predicted, *(panel.gold or ()))}
-    labels = [SWITCH, ESCALATION, *sorted(found - {SWITCH, ESCALATION})]
-    return {
-        label: _COLOURS[index % len(_COLOURS)]
-        for index, label in enumerate(labels)
-        if label in found
-    }
+def _address(path: Path) -> str:
+    return quote(path.name, errors="surrogateescape")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import fields
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -14,7 +14,6 @@ from cuespan.cli.mood.models import COMMANDS, no_change_option
 from cuespan.cli.output import choose_format, output_options, printable
 from cuespan.cli.timeline_options import open_timelines, timeline_options
 from cuespan.errors import OutputError
-from cuespan.files.atomic import atomic_text
 from cuespan.files.overwriting import refuse_to_replace
 from cuespan.files.records import write_json_list, write_records
 from cuespan.timelines.timeline import MOMENT_LABELS, Timeline
@@ -124,7 +123,7 @@ def detect(
     required=True,
     help="The page to write.",
 )
-@click.option("--with-text", is_flag=True, help="Show the posts. Only you can read the file.")
+@click.option("--with-text", is_flag=True, help="Show the posts. Only you can read the files.")
 @batch_options
 def write_report(
     paths: tuple[str, ...],
@@ -136,12 +135,13 @@ def write_report(
     settings: Settings,
     resume: bool,
 ) -> int:
-    """Draw timelines on one self-contained HTML page.
+    """Draw timelines on a self-contained HTML page.
 
-    Each shows valence over time with the moments of change shaded, and its gold labels if it has
-    any. PATH is as for detect. The page holds no text of a post unless you ask for it.
+    Each shows valence over time with the predicted moments shaded, and where they differ from any
+    gold labels. PATH is as for detect. A large report is an index, with its pages in the folder
+    FILE_pages. No page holds the text of a post unless you ask for it.
     """
-    from cuespan.web.mood_report import report_page
+    from cuespan.web.mood_report import MoodReport
 
     if output.suffix.lower() not in ("", ".html", ".htm"):
         raise OutputError(output, "the report is a web page", remedy="end its name in .html")
@@ -154,11 +154,8 @@ def write_report(
         f"The model is {model.resolve().name} ({detector.system.name})." if model else _SHIPPED_NOTE
     )
     note += " Each label uses earlier posts only." if detection.online else ""
-
-    def write(results: Iterable[tuple[Timeline, "TimelineMood"]]) -> None:
-        with atomic_text(output, private=with_text) as stream:
-            read, moods = zip(*results, strict=True)
-            stream.write(report_page(read, moods, with_text, note))
-
+    pages = MoodReport(detector, note, with_text)
+    size = {"timelines": len(timelines.outlines), "posts": timelines.posts}
+    write = partial(pages.write, output=output, **size)
     status = run_batch(detection.over(timelines, settings), write, output, resume=resume)
     return max(status, int(bool(timelines.errors)))

@@ -37,7 +37,7 @@ class TimelineStream:
         self._files = files = _Outlines(columns, day_first, need_text=True)
         self.outlines = files.read(paths)  # The timelines, though they may lack their posts.
         self.errors = files.errors
-        self.size = files.size  # as ``size_of`` gives it
+        self.posts, self.size = files.posts, files.size  # the latter as ``size_of`` gives it
 
     def __iter__(self) -> Iterator[Timeline]:
         files = self._files
@@ -47,6 +47,7 @@ class TimelineStream:
 
 @dataclass
 class _Outlines(Collection):
+    posts: int = 0
     size: int = 0
     dropped: dict[str, tuple[_Reading, object]] = field(default_factory=dict)  # with its stamp
 
@@ -68,6 +69,7 @@ class _Outlines(Collection):
         self, path: str, timelines: list[Timeline], labels: set[str], texts: list[str]
     ) -> None:
         super()._keep(path, timelines, labels, texts)
+        self.posts += sum(len(timeline.posts) for timeline in timelines)
         self.size += sum(size_of(timeline.posts) for timeline in timelines)
 
     def _read_file(self, path: PathLike) -> None:
@@ -107,7 +109,7 @@ class _Outlines(Collection):
         for message in dict.fromkeys(messages):
             warn(message)
         self._keep(path, outlines, labels, sample)
-        self.size += size
+        self.posts, self.size = self.posts + posts, self.size + size
         return slices
 
     def _sliced(self, slices: Slices) -> Iterator[list[Timeline]]:
