@@ -69,6 +69,13 @@ def test_same_output_as_on_this_machine(cuespan, cluster, tmp_path, monkeypatch,
     )
 
 
+def test_timelines_give_the_same_output_as_on_this_machine(cuespan, cluster, examples):
+    command = ["mood", "detect", examples / "timelines.csv", "--format", "jsonl"]
+    here = cuespan(*command)
+    assert (here.status, here.out.count("\n")) == (0, 37)
+    assert cuespan(*command, "--scheduler", cluster.address) == here
+
+
 def test_a_crash_and_a_hang_fail_alone(cluster):
     items = [1, "segfault", 2, "hang", 3]
     found = map_in_order(Job(obey), items, Settings(scheduler=cluster.address, timeout=1.5))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-_SAMPLE_POSTS, _SAMPLE_CHARACTERS = 500, 600
+_SAMPLE_POSTS, SAMPLE_CHARACTERS = 500, 600
 _WORD = re.compile(r"[^\W\d_]+")
 _LINK = re.compile(r"https?://\S+|\[(?:removed|deleted)\]")
 _ENGLISH = frozenset(
@@ -41,7 +41,7 @@ def mostly_not_english(texts: Sequence[str]) -> bool:
     """
     english = foreign = unclear = 0
     for text in texts[:: sampling_step(len(texts))]:
-        words = _WORD.findall(_LINK.sub(" ", text[:_SAMPLE_CHARACTERS].casefold()))
+        words = _WORD.findall(_LINK.sub(" ", text[:SAMPLE_CHARACTERS].casefold()))
         letters = "".join(words)
         own, other = sum(w in _ENGLISH for w in words), sum(w in _FOREIGN for w in words)
         accented = sum(not word.isascii() for word in words)

@@ -155,7 +155,8 @@ def write_report(
     )
     note += " Each label uses earlier posts only." if detection.online else ""
     pages = MoodReport(detector, note, with_text)
-    size = {"timelines": len(timelines.outlines), "posts": timelines.posts}
-    write = partial(pages.write, output=output, **size)
+    write = partial(
+        pages.write, output=output, timelines=len(timelines.outlines), posts=timelines.posts
+    )
     status = run_batch(detection.over(timelines, settings), write, output, resume=resume)
     return max(status, int(bool(timelines.errors)))

@@ -15,7 +15,7 @@ from pathlib import Path
 from cuespan.errors import InputError, PathLike, held_warnings, os_errors_as, warn
 from cuespan.files.dates import DateError
 from cuespan.files.tables import read_table, sniff
-from cuespan.timelines.language import sampling_step
+from cuespan.timelines.language import SAMPLE_CHARACTERS, sampling_step
 from cuespan.timelines.readers.collection import Collection
 from cuespan.timelines.readers.fields import SCHEMA
 from cuespan.timelines.readers.rows import read_dates
@@ -99,7 +99,7 @@ class _Outlines(Collection):
                     own = [post for timeline in timelines for post in timeline.posts]
                     outlines += (replace(timeline, posts=()) for timeline in timelines)
                     labels |= {post.label for post in own if post.label}
-                    sample += (post.text for post in own[-posts % step :: step])
+                    sample += (post.text[:SAMPLE_CHARACTERS] for post in own[-posts % step :: step])
                     posts, size = posts + len(own), size + size_of(own)
         except (InputError, DateError):
             return None
