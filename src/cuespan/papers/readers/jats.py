@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import cast
+from itertools import chain
 
 from cuespan.errors import InputError
 from cuespan.files.xml import Element
@@ -68,13 +68,11 @@ def _parse(raw: RawPaper) -> Paper:
     for part in ("body", "back"):
         for element in root.iterfind(part):
             outline.blocks += _blocks(element, 0)
-    parts = [] if raw.prose_only else root.xpath("body|back|floats-group")
-    for part in cast(list[Element], parts):
-        outline.tables += map(_table, part.iter("table-wrap"))
-        notes = part.xpath(".//fn|.//table-wrap-foot/p")
-        outline.footnotes += (text_of(note, ["label"]) for note in cast(list[Element], notes))
-        links = part.iter("ext-link", "uri")
-        outline.links += (x.get(_TARGET, "") for x in links)
+    for holder in () if raw.prose_only else root.iterchildren("body", "back", "floats-group"):
+        outline.tables += map(_table, holder.iter("table-wrap"))
+        notes = chain(holder.iter("fn"), holder.iterfind(".//table-wrap-foot/p"))
+        outline.footnotes += (text_of(note, ["label"]) for note in notes)
+        outline.links += (link.get(_TARGET, "") for link in holder.iter("ext-link", "uri"))
     return outline.paper(raw)
 
 

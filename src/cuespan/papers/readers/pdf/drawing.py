@@ -38,6 +38,10 @@ class Rule(NamedTuple):
     def length(self) -> float:
         return self.end - self.start
 
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
 
 def read_rules(characters: Characters) -> tuple[list[Rule], list[Rule]]:
     """The level rules and the upright ones. Word draws a rule cell by cell; here it is whole."""

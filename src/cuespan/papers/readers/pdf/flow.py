@@ -1,6 +1,8 @@
 """A sentence that runs on at the text's own spacing is prose, whatever its lines look like."""
 
-from cuespan.papers.readers.pdf.blocks import Block, Role
+from itertools import pairwise
+
+from cuespan.papers.readers.pdf.blocks import CAPTION, Block, Role
 from cuespan.papers.readers.pdf.body import Body
 from cuespan.papers.readers.pdf.line import RAISED, Line
 from cuespan.papers.readers.pdf.words import ITEM, ends_sentence, is_wordy
@@ -8,6 +10,9 @@ from cuespan.papers.readers.pdf.words import ITEM, ends_sentence, is_wordy
 
 def follow_sentences(blocks: list[Block], left_out: set[Line], body: Body) -> list[Block]:
     """Take back the lines that prose runs into or out of. The rest of ``left_out`` gets blocks."""
+    for before, block in pairwise(x for x in blocks if x.role in (Role.PROSE, Role.CAPTION)):
+        if block.role is Role.CAPTION and _ends_a_mention(before, block.first, body):
+            block.role = Role.PROSE
     pairs = [(line, block) for block in blocks for line in block.lines]
     lines = [line for line, block in pairs if _may_be_prose(line, block, body)]
     prose = {line for line, block in pairs if block.role is Role.PROSE} - left_out
@@ -36,6 +41,14 @@ def follow_sentences(blocks: list[Block], left_out: set[Line], body: Body) -> li
             block.role = Role.OTHER
         result.append(block)
     return result
+
+
+def _ends_a_mention(before: Block, line: Line, body: Body) -> bool:
+    """A column can end with "as shown in", and the next begin with "Table 2. The"."""
+    label = CAPTION.match(line.text)
+    plain = line.opening == line.style == body.style and abs(line.indent) < 2
+    mentions = before.role is Role.PROSE and before.last.text.endswith((" in", " see", "(see"))
+    return mentions and plain and label is not None and not label["colon"]
 
 
 def _may_be_prose(line: Line, block: Block, body: Body) -> bool:

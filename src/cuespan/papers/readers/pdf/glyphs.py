@@ -16,6 +16,7 @@ _BEFORE_A_SPACE = 0xF0000  # added to a letter's code where PDFium has missed a 
 SPACED = {_BEFORE_A_SPACE + code: f"{chr(code)} " for code in range(ord("A"), ord("z") + 1)}
 _LONG_WORD = re.compile("[a-z]{16,60}")
 _WORD = re.compile("[A-Za-z]{4,60}")
+_FIXED_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")
 _HYPHEN = re.compile("\ufffe")  # PDFium gives this also for a glyph with no code
 
 _ACCENTS = {
@@ -66,6 +67,7 @@ def mended_text(characters: Characters) -> str:
         text = _WORD.sub(spaced, text)
     if text.isascii():
         return text
+    text = _FIXED_SPACE.sub(" ", text)
     text = _EXPERT.sub(lambda match: chr(ord(match[0]) - 0xF700).upper(), text)
     accents = [match.start() for match in _ACCENT.finditer(text)]
     if not accents:

@@ -34,10 +34,16 @@ class Phrase:
     style: Style
     words: Sequence["Phrase"] = ()  # if it has several
     spaced: bool = False  # the file has a space before it
+    index: int = -1  # of its first character, which tells the order of drawing
+    is_whole: bool = False  # it is all the lines of a wrapped cell
 
     @property
     def size(self) -> float:
         return self.style.size
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
 
     @property
     def middle(self) -> float:
@@ -116,10 +122,14 @@ def _pieces(characters: Characters, text: str, start: int, end: int) -> Iterator
                 continue
             (x, next_y), before = characters.origin(index), characters.right(index - 1)
             if abs(next_y - y) > 0.1 * style.size or not -2 < (x - before) / style.size < 0.5:
-                yield Phrase(tidy(text[start:index]), left, before, y, style, spaced=spaced)
+                yield Phrase(
+                    tidy(text[start:index]), left, before, y, style, spaced=spaced, index=start
+                )
                 spaced = False
                 start, left, y, style = index, x, next_y, characters.style_at(index)
-    yield Phrase(tidy(text[start:end]), left, max(left, right), y, style, spaced=spaced)
+    yield Phrase(
+        tidy(text[start:end]), left, max(left, right), y, style, spaced=spaced, index=start
+    )
 
 
 def _turned(characters: Characters, text: str, indices: list[int], turn: int) -> Iterator[Phrase]:
@@ -179,7 +189,8 @@ def joined(words: Sequence[Phrase]) -> Phrase:
     parts, last = [words[0].text], words[0]
     for word in words[1:]:
         text, size = word.text, max(word.style.size, last.style.size)
-        spaced = word.left - last.right > 0.17 * size or (word.spaced and word.y == last.y)
+        overhang = word.spaced and word.y == last.y and last.text[-1] in "f/"
+        spaced = overhang or word.left - last.right > 0.17 * size
         if abs(word.y - last.y) > 0.1 * size and not spaced:
             raised = word.y < last.y and word.style.size < last.style.size
             if raised and text.lstrip("-−").isdecimal() and not _is_score(last.text):
@@ -189,7 +200,9 @@ def joined(words: Sequence[Phrase]) -> Phrase:
         parts.append(" " * spaced + text)
         last = word
     right = max(word.right for word in words)
-    return Phrase("".join(parts), words[0].left, right, main.y, main.style, words)
+    return Phrase(
+        "".join(parts), words[0].left, right, main.y, main.style, words, index=words[0].index
+    )
 
 
 def _is_score(text: str) -> bool:
@@ -207,3 +220,8 @@ def into_lines(phrases: Iterable[Phrase]) -> list[list[Phrase]]:
         else:
             lines.append([first := phrase])
     return [sorted(line, key=lambda phrase: phrase.left) for line in lines]
+
+
+def underlines(rule: Rule, cell: Phrase) -> bool:
+    within = cell.left - 1.5 < rule.start and rule.end < cell.right + 2
+    return within and rule.at - cell.y < 0.4 * cell.size
