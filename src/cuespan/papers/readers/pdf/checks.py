@@ -51,7 +51,7 @@ def warn_of_doubts(
         "no text, as in a scan or a picture": [
             x.number for x in pages if not (x.text.strip() or x.is_blank)
         ],
-        "a font with an unusable encoding": [x.number for x in pages if _is_junk(x.text[:2_000])],
+        "a font with an unusable encoding": [x.number for x in pages if _is_junk(x.text[:_SAMPLE])],
         "lines that may be prose were left out": [page for page, n in left_out.items() if n],
         "the columns may have been mixed": [page for page, n in merged.items() if n > 9],
     }

@@ -94,7 +94,9 @@ def visible_text(characters: Characters) -> str:
     """The page's text, with spaces for what a clipping path hides, as round a cropped figure."""
     clips: dict[int | None, Box] = {}
     for item, kind, matrix, outer in _objects(characters.page, None, None, 0):
-        if kind == pdfium.FPDF_PAGEOBJ_TEXT and (clip := _clip_of(item, matrix, outer)):
+        if kind != pdfium.FPDF_PAGEOBJ_TEXT or not (outer or _count_paths(_clip_path(item)) > 0):
+            continue
+        if clip := _clip_of(item, matrix, outer):
             box = _bounds_of(item, matrix)
             if _overlap(box, clip) != box:
                 clips[ctypes.cast(item, ctypes.c_void_p).value] = clip
@@ -119,8 +121,10 @@ def _objects(
         if (kind := _kind(item)) != pdfium.FPDF_PAGEOBJ_FORM:
             yield item, kind, matrix, clip
         elif depth < _DEEPEST_FORM:
-            inner = _matrix_of(item, matrix), _clip_of(item, matrix, clip)
-            yield from _objects(item, *inner, depth + 1)
+            inner = _clip_of(item, matrix, clip)
+            if inner and _overlap(box := _bounds_of(item, matrix), inner) == box:
+                inner = None  # It hides nothing, as where a whole page is one form.
+            yield from _objects(item, _matrix_of(item, matrix), inner, depth + 1)
 
 
 def _clip_of(item: Any, matrix: PdfMatrix | None, clip: Box | None) -> Box | None:

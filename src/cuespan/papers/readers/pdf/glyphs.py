@@ -14,7 +14,7 @@ from cuespan.papers.readers.pdf.ligatures import UNKNOWN
 GONE = "\x85"  # holds the place of a character taken out; it counts as white space
 _BEFORE_A_SPACE = 0xF0000  # added to a letter's code where PDFium has missed a narrow space
 SPACED = {_BEFORE_A_SPACE + code: f"{chr(code)} " for code in range(ord("A"), ord("z") + 1)}
-_LONG_WORD = re.compile("[a-z]{16,60}")
+_LONG_WORD = re.compile(" [a-z]{16,60}")
 _WORD = re.compile("[A-Za-z]{4,60}")
 _FIXED_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")
 _HYPHEN = re.compile("\ufffe")  # PDFium gives this also for a glyph with no code
@@ -63,7 +63,8 @@ def mended_text(characters: Characters) -> str:
 
     text = _TEX_STROKE.sub(negation, _TEX_CODE.sub(tex_character, characters.text))
     text = _HYPHEN.sub(hyphen, text)
-    if _LONG_WORD.sub(spaced, text) != text:  # Only then is each word worth measuring.
+    long_words = (_WORD.search(text, x.start()) for x in _LONG_WORD.finditer(text))
+    if any(word and spaced(word) != word[0] for word in long_words):  # Only then measure each word.
         text = _WORD.sub(spaced, text)
     if text.isascii():
         return text

@@ -25,7 +25,9 @@ _STEMS = {
 }
 _SUSPECT = f"\0-\x08\x10-\x1b\ue000-\uf8ff{UNKNOWN}ƟƩƫŌƞ"  # the last are Calibri's
 # Quartz gives a ligature any free code, such as that of "$" or "8".
-_CANDIDATE = re.compile(rf"[{_SUSPECT}]|[!#-&(*+\d:-@\\^](?<=[a-z]{{2}}.)(?=[a-z]{{2}})")
+_CANDIDATE = re.compile(
+    rf"[{_SUSPECT}!#-&(*+0-9:-@\\^](?:(?<=[{_SUSPECT}])|(?<=[a-z]{{2}}.)(?=[a-z]{{2}}))"
+)
 _IS_SUSPECT = re.compile(f"[{_SUSPECT}]")
 _BEFORE, _AFTER = re.compile(r"[A-Za-z]*$"), re.compile(r"[a-z]*")
 _MOST_WORDS = 200  # that are asked about one code
@@ -55,6 +57,10 @@ class Ligatures:
                 self._letters[code] = letters
             elif is_suspect and any(len(a) > 1 < len(b) for a, b in words):
                 self.unsure = True
+
+    @property
+    def are_found(self) -> bool:
+        return bool(self._letters)
 
     def mend(self, text: str) -> str:
         return _CANDIDATE.sub(self._mended, text) if self._letters else text

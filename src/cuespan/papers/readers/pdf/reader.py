@@ -87,7 +87,7 @@ def read_pdf(
 def _mend_ligatures(pages: list[Page]) -> Ligatures:
     lines = [line for page in pages for line in page.lines]
     ligatures = Ligatures("\n".join(line.text for line in lines))
-    for line in lines:
+    for line in lines if ligatures.are_found else ():
         line.text = ligatures.mend(line.text)
     return ligatures
 

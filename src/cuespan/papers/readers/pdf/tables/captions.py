@@ -7,6 +7,7 @@ from cuespan.papers.readers.pdf.blocks import CAPTION, Role
 from cuespan.papers.readers.pdf.tables.layout import DOWN, Layout, lines_of, widest_gap
 from cuespan.papers.readers.pdf.tables.sheet import Phrase, is_number, joined, underlines
 
+_TALLEST = 220  # points
 _LONGEST_LABEL = 14  # characters
 
 
@@ -36,8 +37,11 @@ class Caption:
 
 def find_captions(layout: Layout) -> Iterator[Caption]:
     for index, first in enumerate(layout.sheet.phrases):
-        label = first.text + " 1" * first.text.isalpha()  # its number can stand well apart
-        if first.text[0] not in "TFALSECB" or first in layout.taken or not CAPTION.match(label):
+        if first.text[0] not in "TFALSECB" or first in layout.taken:
+            continue
+        if not CAPTION.match(
+            first.text + " 1" * first.text.isalpha()
+        ):  # Its number can stand apart.
             continue
         pieces = _first_line(layout, index)
         if match := CAPTION.match((line := joined(pieces)).text):
@@ -73,7 +77,7 @@ def _further_lines(layout: Layout, caption: Caption, pieces: list[Phrase]) -> li
         left, right = layout.span(layout.column_of(first.left, first.right))
     indents = [word.left for piece in pieces for word in piece.words or [piece]][:4]
     rules = [x for x in layout.sheet.level if x.start < first.right and first.left < x.end]
-    for phrases in lines_of(layout.items(first.y + 0.5 * first.size, DOWN, left, right)):
+    for phrases in lines_of(layout.items(first.y + 0.5 * first.size, DOWN, left, right, _TALLEST)):
         last, line = caption.lines[-1], joined(phrases)
         after_label = last is first and len(first.text) < _LONGEST_LABEL
         spacing = max((1.9 if after_label else 1.42) * last.size, layout.body.leading + 0.6)

@@ -50,17 +50,34 @@ def _doubts(lines: list[list[Phrase]], borders: list[float], ruled: set[float]) 
                 heights[first].append(phrase)
             for index in range(first, last):
                 crossed[index] += 1 if len(line) > 1 else 0.5  # a title is expected to span
-    doubts = []
+    drawn = sorted((phrase for line in lines for phrase in line), key=lambda phrase: phrase.index)
+    doubts, successors = [], dict(pairwise(drawn))
     for index, border in enumerate(borders):
         left, right = heights[index], heights[index + 1]
         beside = _side_by_side(left, right)
         if border in ruled and left and right:
             doubts.append(0.0)
+        elif crossed[index] and _wraps_back(left, right, successors):
+            doubts.append(1 / len(right))
         elif not beside:
             doubts.append(1 + crossed[index] + 1 / (1 + min(len(left), len(right))))
         else:
             doubts.append(max(crossed[index] - (beside if beside > 1 else 0), 0) / len(lines))
     return doubts
+
+
+def _wraps_back(left: list[Phrase], right: list[Phrase], successors: dict[Phrase, Phrase]) -> bool:
+    """Whether ``right`` are only the ends of justified lines: the text goes on under ``left``."""
+    if not (left and right) or any(is_number(phrase.text) for phrase in right):
+        return False
+    start, edge = min(phrase.left for phrase in left), right[0].right
+    return all(
+        (after := successors.get(phrase))
+        and abs(after.left - start) < 2
+        and after.y > phrase.y
+        and abs(phrase.right - edge) < 2
+        for phrase in right
+    )
 
 
 def _side_by_side(left: list[Phrase], right: list[Phrase]) -> int:
@@ -79,10 +96,11 @@ def parted(line: list[Phrase], borders: list[float]) -> Iterator[Phrase]:
     """Cells so tight that they made one phrase come apart, at a border that falls between words."""
     for phrase in line:
         start, words = 0, phrase.words
-        if len(line) > 1 and bisect(borders, phrase.left) != bisect(borders, phrase.right):
+        if bisect(borders, phrase.left) != bisect(borders, phrase.right):
             for index, (last, word) in enumerate(pairwise(words), 1):
                 gap = (word.left - last.right) / phrase.size
-                tight = gap > 0.4 or (gap > 0.1 and "." in word.text and is_number(word.text))
+                score = len(line) > 1 and "." in word.text and is_number(word.text)
+                tight = gap > (0.1 if score else 0.4 if len(line) > 1 else 0.45)
                 if tight and bisect(borders, last.middle) < bisect(borders, word.left + 1):
                     yield joined(words[start:index])
                     start = index

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import pairwise
+from math import inf
 
 from cuespan.papers.readers.pdf.blocks import Role
 from cuespan.papers.readers.pdf.body import Body
@@ -35,15 +36,23 @@ class Layout:
         right = self.gutter if column == LEFT else None
         return left or 0.0, right or self.sheet.width
 
-    def items(self, edge: float, step: int, left: float, right: float) -> list[Item]:
+    def items(
+        self, edge: float, step: int, left: float, right: float, reach: float = inf
+    ) -> list[Item]:
         """What lies beyond ``edge``, the nearest first."""
         phrases, rules = self.sheet.phrases, self.sheet.level
         lines = into_lines(
-            x for x in phrases if step * (x.y - edge) > 0 and left <= x.middle <= right
+            x
+            for x in phrases
+            if 0 < step * (x.y - edge) < reach and 2 * left <= x.left + x.right <= 2 * right
         )
         beyond = (x for x in rules if step * (x.at - edge) > 0 and left <= x.middle <= right)
         items: list[Item] = [*lines, *beyond]
-        return sorted(items, key=lambda item: step * (near(item, UP) + near(item, DOWN)))
+        return sorted(
+            items,
+            key=lambda x: x.at if isinstance(x, Rule) else x[0].y - 0.3 * x[0].style.size,
+            reverse=step == UP,
+        )
 
     def role(self, phrase: Phrase) -> Role | None:
         return self._line_of(phrase)[1]
@@ -66,7 +75,7 @@ class Layout:
 
     def is_marginal(self, line: list[Phrase]) -> bool:
         """Whether a line is a running head or a footnote. A table's rows can pass for either."""
-        whole, role = self._line_of(line[0])
+        whole, role = self._line_of(max(line, key=lambda phrase: phrase.width))
         marked = whole is not None and whole.text[0] == RAISED
         return role in (None, Role.NOTE) and (len(line) < 3 or marked)
 

@@ -38,6 +38,7 @@ def _options(layout: Layout, caption: Caption, others: list[Caption]) -> list[Re
         items = layout.items(edge, step, *_slot(layout, caption, others, edge, step))
         found += filter(None, [grow(layout, items, edge, step)])
     found = [region for region in found if not region.doubtful] or found
+    found = [region for region in found if region.has_cells] or found
     ruled = [region for region in found if rules_of(region.parts[0])]
     return sorted(ruled if ruled or caption.doubtful else found, key=lambda region: region.distance)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from cuespan.papers.paper import Footnote, Table
 from cuespan.papers.readers.hyphens import HyphenMender
-from cuespan.papers.readers.pdf.blocks import CAPTION, Block
+from cuespan.papers.readers.pdf.blocks import CAPTION, Block, Role, fills_column
 from cuespan.papers.readers.pdf.body import Body
 from cuespan.papers.readers.pdf.columns import FULL, LEFT, RIGHT
 from cuespan.papers.readers.pdf.document import Document
@@ -21,6 +21,7 @@ from cuespan.papers.readers.pdf.tables.rows import Cells, read_cells
 from cuespan.papers.readers.pdf.tables.sheet import read_sheet
 
 _LABEL = re.compile(r"(?:^|\n) *(T[aA ][^\r\n]{1,24})")
+_NUMBERS = re.compile(r"\d \d|\.\d")
 _CONTINUED = re.compile(r"\bcont(?:inued|inuation|['’]?d\b|\.)", re.I)
 
 
@@ -113,12 +114,15 @@ class TableReader:
 
     def _layout(self, page: Page, turn: int) -> Layout:
         if (page.number, turn) not in self._layouts:
-            sheet = read_sheet(self._document.characters(page.number), page, turn)
-            for phrase in sheet.phrases:
-                phrase.text = self._ligatures.mend(phrase.text)
             roles, gutter = (
                 (self._roles[page.number], page.gutter) if turn == page.turn else ([], None)
             )
+            prose = [
+                x for x, role in roles if role in (Role.PROSE, Role.REFERENCE) and _is_plain(x)
+            ]
+            sheet = read_sheet(self._document.characters(page.number), page, turn, prose)
+            for phrase in sheet.phrases:
+                phrase.text = self._ligatures.mend(phrase.text)
             self._layouts[page.number, turn] = Layout(sheet, roles, gutter, self._body)
         return self._layouts[page.number, turn]
 
@@ -172,14 +176,23 @@ class TableReader:
             draft.pieces = draft.pieces + cells if step == DOWN else cells + draft.pieces
 
 
+def _is_plain(line: Line) -> bool:
+    return fills_column(line) and not _NUMBERS.search(line.text)
+
+
 def _has_rows_at_margin(page: Page, step: int, column: int) -> bool:
     """A quick look, as most tables at a page's edge end there, and the next need not be read."""
     lines = sorted((x for x in page.lines if column in (FULL, x.column)), key=lambda x: step * x.y)
     return any(line.gaps for line in lines[: 4 if step == DOWN else 12])
 
 
-def _go_together(first: Region, first_cells: Cells, second: Region, second_cells: Cells) -> bool:
-    widths = [right - left for left, right in (first.extent, second.extent)]
-    rows = first_cells[0], second_cells[0]
-    few = min(map(len, rows)) <= 3  # too few to show every column
-    return min(widths) > 0.75 * max(widths) and (few or len(rows[0][0]) == len(rows[1][0]))
+def _go_together(known: Region, known_cells: Cells, more: Region, more_cells: Cells) -> bool:
+    widths = [right - left for left, right in (known.extent, more.extent)]
+    (rows, header_rows), (more_rows, _) = known_cells, more_cells
+    if min(widths) < 0.75 * max(widths):
+        return False
+    if known.step == DOWN:  # A header alone need not show every column.
+        return len(rows) <= header_rows + 1 or len(rows[0]) == len(more_rows[0])
+    # Most tables at the head of a page begin there, with a header of their own.
+    begins = header_rows > 0 and rows[0] != more_rows[0] and not rules_of(more.parts[-1][-1:])
+    return not begins and len(rows[0]) == len(more_rows[0])

@@ -35,6 +35,10 @@ class Region:
         return [phrase for part in self.parts for line in lines_of(part) for phrase in line]
 
     @property
+    def has_cells(self) -> bool:
+        return any(len(line) > 1 for line in lines_of(self.parts[0]))
+
+    @property
     def extent(self) -> tuple[float, float]:
         return min(x.left for x in self.phrases), max(x.right for x in self.phrases)
 
@@ -46,7 +50,11 @@ def from_margin(layout: Layout, step: int, column: int) -> Region | None:
     for at, (item, following) in enumerate(pairwise(items), 1):
         if isinstance(item, list) and not layout.is_marginal(item):
             break
-        if step * (near(following, step) - near(item, -step)) > 0.9 * layout.body.size:
+        is_page_number = isinstance(item, list) and joined(item).text.isdecimal()
+        if (
+            is_page_number
+            or step * (near(following, step) - near(item, -step)) > 0.9 * layout.body.size
+        ):
             start = at
     return grow(layout, items[start:], near(items[start], step), step) if items else None
 
@@ -161,13 +169,7 @@ def _lines_up(part: list[Item], other: list[Item]) -> bool:
 def _take_notes(part: list[Item]) -> list[list[Phrase]]:
     """Remove the lines after the last row: under its rule, or running across its columns."""
     rows = [
-        at
-        for at, line in enumerate(part)
-        if isinstance(line, Rule)
-        or (
-            widest_gap(line) > 0.7 * line[0].size
-            and (len(line) > 2 or is_number(line[-1].text) or len(line[0].text) > 3)
-        )
+        at for at, item in enumerate(part) if isinstance(item, Rule) or _is_row(item, part[at - 1])
     ]
     if not rows:
         return []
@@ -185,6 +187,13 @@ def _take_notes(part: list[Item]) -> list[list[Phrase]]:
     notes = lines_of(part[start:])
     del part[start:]
     return notes
+
+
+def _is_row(line: list[Phrase], above: Item) -> bool:
+    if len(line) == 2 and len(line[0].text) < 4 and not is_number(line[1].text):
+        return False  # a note after its mark
+    as_above = isinstance(above, list) and len(above) == len(line) > 2
+    return as_above or widest_gap(line) > 0.7 * line[0].size
 
 
 def _drop_strays(part: list[Item]) -> None:

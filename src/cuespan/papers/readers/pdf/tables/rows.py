@@ -31,8 +31,7 @@ def _body_rows(grid: Grid, lines: list[GridLine]) -> list[list[GridLine]]:
         bands[-1].append(line)
     keys = [[at for at in range(len(band)) if _opens_row(grid, band, at)] for band in bands]
     counts = [
-        sum(grid.has_values(band[at]) if grid.numeric else 0 in band[at].cells for at in some)
-        for band, some in zip(bands, keys, strict=True)
+        _count_rows(grid, [band[at] for at in some]) for band, some in zip(bands, keys, strict=True)
     ]
     boxed = len(bands) > 2 and sum(count <= 1 for count in counts) >= 0.75 * len(bands)
     rows: list[list[GridLine]] = []
@@ -40,6 +39,13 @@ def _body_rows(grid: Grid, lines: list[GridLine]) -> list[list[GridLine]]:
         cuts = [] if boxed and count <= 1 else [_cut(band, a, b) for a, b in pairwise(some)]
         rows += [band[a:b] for a, b in pairwise([0, *cuts, len(band)])]
     return rows
+
+
+def _count_rows(grid: Grid, keys: list[GridLine]) -> int:
+    """How many rows these key lines make at the least."""
+    if grid.numeric:
+        return sum(map(grid.has_values, keys))
+    return max(sum(0 in key.cells for key in keys), sum(len(key.cells) > 1 for key in keys) - 1)
 
 
 def _cut(band: list[GridLine], key: int, next_key: int) -> int:

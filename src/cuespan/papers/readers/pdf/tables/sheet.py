@@ -10,7 +10,7 @@ from cuespan.papers.readers.marks import SUPERSCRIPT
 from cuespan.papers.readers.pdf.characters import Characters
 from cuespan.papers.readers.pdf.drawing import Rule, read_rules
 from cuespan.papers.readers.pdf.glyphs import GONE
-from cuespan.papers.readers.pdf.line import Page, Style
+from cuespan.papers.readers.pdf.line import Line, Page, Style
 from cuespan.papers.readers.pdf.textpage import LINE, PART_OF_A_WORD, tidy
 
 _WORD = re.compile(rf"\S(?:\S|{GONE}+(?=\S))*")
@@ -20,6 +20,7 @@ _NUMBER = re.compile(
 _BARE_NUMBER = re.compile(r"[-−+]?[.,]?\d[\d.,]*%?")
 _THOUSANDS = re.compile(r"\d{1,3} \d{3}(?:[.,]\d+)?")
 _MOST_TURNED = 1_500  # letters
+_MOST_UNDERSCORES = 300
 _WIDEST_SPACE = 0.52  # in ems
 
 
@@ -69,13 +70,26 @@ def is_number(text: str) -> bool:
     return _NUMBER.match(text) is not None and sum(map(str.isalpha, text)) < 4
 
 
-def read_sheet(characters: Characters, page: Page, turn: int) -> Sheet:
-    """The page as held so that text of ``turn`` is upright. Other text stands where it starts."""
+def read_sheet(characters: Characters, page: Page, turn: int, prose: list[Line]) -> Sheet:
+    """The page as held so that text of ``turn`` is upright. Other text stands where it starts.
+
+    The lines of ``prose`` are not taken apart.
+    """
+    known = {(line.left, line.y): line for line in prose}
     characters.turn = turn
     words: list[Phrase] = []
     turned: defaultdict[int, list[int]] = defaultdict(list)
     for line in LINE.finditer(page.text):
         start, end = line.span()
+        if (
+            known
+            and (whole := known.get(characters.origin(start)))
+            and abs(len(whole.text) - end + start) < 6
+        ):
+            words.append(
+                Phrase(whole.text, whole.left, whole.right, whole.y, whole.style, index=start)
+            )
+            continue
         spans = [word.span() for word in _WORD.finditer(page.text, start, end)]
         own, last = characters.turn_at(start), characters.turn_at(spans[-1][0])
         if own == last == -1 and (style := characters.style_at(start)).size < 14:  # no watermark
@@ -92,7 +106,10 @@ def read_sheet(characters: Characters, page: Page, turn: int) -> Sheet:
         if len(indices) < _MOST_TURNED and 2 * len(indices) < 5 * len(words):
             headings = _turned(characters, page.text, indices, own)
             # What stands in the margins is a page number, a running head or a stamp.
-            words += (x for x in headings if 0.09 < x.left / characters.page_size[0] < 0.91)
+            for heading in headings:
+                margin = 0.15 if heading.text.isdecimal() else 0.09
+                if margin < heading.left / characters.page_size[0] < 1 - margin:
+                    words.append(heading)
     width, height = characters.page_size
     numbers = {(round(line.left), round(line.y)) for line in page.line_numbers}
     words = [
@@ -104,7 +121,7 @@ def read_sheet(characters: Characters, page: Page, turn: int) -> Sheet:
         and not (numbers and (round(word.left), round(word.y)) in numbers)
     ]
     level, upright = read_rules(characters)
-    short = [rule for rule in level if rule.length < 8]
+    short = [rule for rule in level if rule.length < 8][:_MOST_UNDERSCORES]
     level = [rule for rule in level if rule.length >= 8]
     return Sheet(list(_phrases(words, short, upright)), level, upright, width, height)
 
@@ -157,10 +174,13 @@ def _phrases(words: list[Phrase], short: list[Rule], upright: list[Rule]) -> Ite
 
 
 def _follows(last: Phrase, word: Phrase, short: list[Rule], upright: list[Rule]) -> bool:
-    size, gap = max(last.style.size, word.style.size), word.left - last.right
+    size, gap = last.style.size, word.left - last.right
+    if word.y == last.y and gap > 1.2 * size:  # the usual case, so settled first
+        return False
+    size = max(size, word.style.size)
     if abs(word.y - last.y) > 0.62 * size or not -0.6 * size < gap < 1.2 * size:
         return False
-    for rule in short if gap > 0.25 * size and len(short) < 500 else ():
+    for rule in short if gap > 0.4 * size else ():
         # TeX draws an underscore as a rule.
         between = last.right - 1 < rule.start < rule.end < word.left + 1
         if between and abs(rule.at - word.y) < 1.2 and gap - rule.length < 0.4 * size:
@@ -174,7 +194,7 @@ def _follows(last: Phrase, word: Phrase, short: list[Rule], upright: list[Rule])
     if word.style.size == last.style.size:
         if abs(word.y - last.y) > 0.3 * size:
             return False
-        if _BARE_NUMBER.fullmatch(word.text) and _BARE_NUMBER.fullmatch(last.text):
+        if _BARE_NUMBER.fullmatch(word.text) and _BARE_NUMBER.fullmatch(last.text.strip("()*")):
             return bool(_THOUSANDS.fullmatch(f"{last.text} {word.text}")) or last.text[-1] == ","
     return gap < 0.33 * size or not any(
         last.right < rule.at < word.left and rule.start < word.y < rule.end for rule in upright
@@ -185,7 +205,11 @@ def joined(words: Sequence[Phrase]) -> Phrase:
     """Neighbours as one. What is raised or lowered never runs into a number's digits."""
     if len(words) == 1:
         return words[0]
-    main = max(words, key=lambda word: (word.style.size, len(word.text)))
+    main = words[0]
+    if any(word.style is not main.style for word in words):
+        main = max(
+            words, key=lambda word: (word.text[0].isalnum(), word.style.size, len(word.text))
+        )
     parts, last = [words[0].text], words[0]
     for word in words[1:]:
         text, size = word.text, max(word.style.size, last.style.size)
