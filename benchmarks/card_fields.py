@@ -17,7 +17,7 @@ from cuespan.papers.paper import Paper
 from cuespan.papers.readers import read_papers
 from cuespan.spans import Span
 from cuespan.tasks.cards.card import Card
-from cuespan.tasks.cards.fields import make_card
+from cuespan.tasks.cards.extract import make_card
 from cuespan.tasks.cards.fields.datasets import dataset_mentions
 from cuespan.tasks.cards.fields.metrics import metric_mentions
 from cuespan.tasks.cards.fields.passages import Words

@@ -2,7 +2,7 @@
 
 from cuespan.papers.paper import Paper, PaperBuilder
 from cuespan.tasks.cards.card import Card
-from cuespan.tasks.cards.fields import make_card
+from cuespan.tasks.cards.extract import make_card
 from cuespan.tasks.descriptions.extract import Extraction
 
 TITLE = "Findings of the Shared Task on Mending Recipes"

@@ -28,6 +28,11 @@ def test_the_text_form(cuespan, examples):
         "  Series:    Larder",
         "  Venue:     Invented Workshop on Language in the Kitchen",
         "  Year:      2025",
+        "  Status:    completed",
+        "  Site:      https://larder.example/2025",
+        "  Results:",
+        "    * A: Saffron, 0.71 (macro F1); 3 ranked in Table 1, page 2",
+        "    * B: Saffron, 38.2 (chrF); 3 ranked in Table 1, page 2",
     ]
 
 

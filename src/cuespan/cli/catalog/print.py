@@ -50,4 +50,5 @@ def _glance(card: Card) -> Iterator[tuple[str, str | None]]:
     yield "Task", description.text if description else None
     yield "Metrics", ", ".join(value.name for value in card.metrics)
     yield "Languages", ", ".join(value.name for value in card.languages)
+    yield "Best", card.results[0].summary if card.results else None
     yield "Link", card.link

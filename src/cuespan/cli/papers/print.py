@@ -14,6 +14,7 @@ from typing import TextIO
 from cuespan.cli.output import printable
 from cuespan.files.records import Record, write_csv, write_json, write_json_list, write_jsonl
 from cuespan.files.report_tables import markdown_text
+from cuespan.tasks.cards.ranking import Ranking
 
 Writer = Callable[[Iterable[Record], TextIO], None]
 
@@ -26,12 +27,15 @@ _EXTRACTION_COLUMNS = (
 _CARD_LINES = {
     **{"Metrics": "metrics", "Languages": "languages", "Data sets": "datasets", "Teams": "teams"},
     **{"Topics": "topics", "Series": "series", "Venue": "venue", "Year": "year", "Link": "link"},
+    **{"Status": "status", "Data size": "data_size", "Licence": "licence"},
 }
 CARD_COLUMNS = (
     *_EXTRACTION_COLUMNS,
     *("authors", "year", "venue", "link", "series", "series_key", "teams", "subtasks", "metrics"),
     *("languages", "datasets", "topics", "sources"),
+    *("results", "resources", "data_size", "licence", "status", "systems"),
 )
+_RESOURCE_LABELS = {"site": "Site", "data": "Data", "code": "Code", "competition": "Compete"}
 _LIST_OR_RULE = re.compile(r"^(\d{1,9}(?=[.)])|(?=[-+=]))")
 _FIRST_READING = re.compile(r'\[?\s*\{\s*"source": ("(?:[^"\\]|\\.)*"),\s*"id": .*?,\s*"title": ')
 _FIRST_EXTRACTION = re.compile(
@@ -149,6 +153,15 @@ def _card_text(record: Record, stream: TextIO) -> Iterator[str]:
         if value := record[field]:
             text = ", ".join(value) if isinstance(value, list) else str(value)
             yield wrapped(stream, text, f"  {f'{label}:':<11}")
+    for resource in record["resources"]:
+        # Not wrapped, so that a terminal can open it.
+        yield f"  {_RESOURCE_LABELS[resource['kind']] + ':':<11}{resource['url']}"
+    if record["results"]:
+        yield "  Results:"
+    for ranking in map(Ranking.from_record, record["results"]):
+        ranked = sum(row.rank is not None for row in ranking.rows)
+        about = f"{ranked} ranked in {ranking.place}" if ranked > 1 else ranking.place
+        yield wrapped(stream, f"{ranking.summary}; {about or 'from the abstract'}", "    * ")
 
 
 def _whereabouts(description: Record) -> str:

@@ -2,17 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from cuespan.files.report_tables import ReportTable, tables_html
+from cuespan.tasks.cards.ranking import Ranking
 from cuespan.tasks.descriptions.extract import Description, Extraction, failed_record
 
+ResourceKind = Literal["site", "data", "code", "competition"]
+
 _NAMED = ("metrics", "languages", "datasets", "topics")
+_FACTS = ("data_size", "licence", "status")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Source:
-    sentence: str  # == Paper.text[start:end]
+    sentence: str  # == Paper.text[start:end], or a footnote whose mark is at ``start``
     start: int
     end: int
     section: str  # the heading above it; "Title" for the title
@@ -45,6 +49,27 @@ class Series:
     source: Source
 
 
+@dataclass(frozen=True, slots=True)
+class Resource:
+    kind: ResourceKind
+    url: str
+    source: Source | None  # the sentence that holds the link, or the mark of its footnote
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    name: Literal["completed", "announced"]
+    source: Source | None  # a sentence that speaks of participants past or to come
+
+
+@dataclass(frozen=True, slots=True)
+class SystemPaper:
+    id: str
+    title: str
+    team: str | None  # as the card's rankings spell it, if they have it
+    link: str | None = None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Card:
     """What the paper does not say is None or empty."""
@@ -61,9 +86,15 @@ class Card:
     languages: tuple[Value, ...] = ()
     datasets: tuple[Value, ...] = ()
     topics: tuple[Value, ...] = ()
+    results: tuple[Ranking, ...] = ()  # the main ranking first
+    resources: tuple[Resource, ...] = ()  # the surest first
+    data_size: Value | None = None  # as printed: "14,100 tweets"
+    licence: Value | None = None  # of the data
+    status: Status | None = None
+    systems: tuple[SystemPaper, ...] = ()  # in a catalogue: its participants' papers
 
     def _repr_html_(self) -> str:
-        return tables_html([self._table()])
+        return tables_html([self._table(), *(ranking.report_table() for ranking in self.results)])
 
     def _table(self) -> ReportTable:
         found = self.extraction
@@ -74,14 +105,20 @@ class Card:
             **{part.name: part.text for part in self.subtasks},
             **{n.capitalize(): ", ".join(v.name for v in getattr(self, n)) for n in _NAMED},
             "Teams": self.teams and self.teams.count,
+            "Status": self.status and self.status.name,
+            "Data size": self.data_size and self.data_size.name,
+            "Licence": self.licence and self.licence.name,
             "Link": self.link,
         }
         rows = [[name, str(value)] for name, value in facts.items() if value]
+        rows += [[resource.kind.capitalize(), resource.url] for resource in self.resources]
+        rows += [["System paper", paper.title] for paper in self.systems]
         return ReportTable(found.title, ["Id", found.id], rows, names=2)
 
     def record(self) -> dict[str, Any]:
         """The extraction's record and the plain values; ``sources`` mirrors their shape."""
         named: dict[str, tuple[Value, ...]] = {field: getattr(self, field) for field in _NAMED}
+        facts: dict[str, Value | Status | None] = {field: getattr(self, field) for field in _FACTS}
         return {
             **self.extraction.record(),
             "authors": list(self.authors),
@@ -93,6 +130,10 @@ class Card:
             "teams": self.teams and self.teams.count,
             "subtasks": [{"name": part.name, "text": part.text} for part in self.subtasks],
             **{field: [value.name for value in values] for field, values in named.items()},
+            "results": [ranking.record() for ranking in self.results],
+            "resources": [{"kind": each.kind, "url": each.url} for each in self.resources],
+            **{field: fact and fact.name for field, fact in facts.items()},
+            "systems": list(map(asdict, self.systems)),
             "sources": {
                 "series": self.series and asdict(self.series.source),
                 "teams": self.teams and asdict(self.teams.source),
@@ -101,18 +142,25 @@ class Card:
                     field: [asdict(value.source) for value in values]
                     for field, values in named.items()
                 },
+                "resources": [each.source and asdict(each.source) for each in self.resources],
+                **{f: fact and fact.source and asdict(fact.source) for f, fact in facts.items()},
             },
         }
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:
-        """The inverse of ``record``."""
+        """The inverse of ``record``. One that 0.1 wrote has no field from ``results`` on."""
         sources, description = record["sources"], record["description"]
 
         def values(field: str) -> tuple[Value, ...]:
             pairs = zip(record[field], sources[field], strict=True)
             return tuple(Value(name, Source(**source)) for name, source in pairs)
 
+        def fact(field: str) -> Value | None:
+            return Value(record[field], Source(**sources[field])) if record.get(field) else None
+
+        resources = zip(record.get("resources", ()), sources.get("resources", ()), strict=True)
+        status = record.get("status")
         series, teams = sources["series"], sources["teams"]
         return cls(
             extraction=Extraction(
@@ -138,6 +186,14 @@ class Card:
             languages=values("languages"),
             datasets=values("datasets"),
             topics=values("topics"),
+            results=tuple(map(Ranking.from_record, record.get("results", ()))),
+            resources=tuple(
+                Resource(**each, source=source and Source(**source)) for each, source in resources
+            ),
+            data_size=fact("data_size"),
+            licence=fact("licence"),
+            status=status and Status(status, sources["status"] and Source(**sources["status"])),
+            systems=tuple(SystemPaper(**paper) for paper in record.get("systems", ())),
         )
 
 

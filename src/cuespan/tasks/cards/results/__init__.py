@@ -1,0 +1,1 @@
+"""A task's rankings, from its tables or, failing that, from its abstract."""
