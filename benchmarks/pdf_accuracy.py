@@ -67,7 +67,7 @@ class HeadingScore:
 
 def read(path: Path) -> Paper | None:
     try:
-        return cuespan.read_paper(path)
+        return cuespan.read_paper(path, prose_only=True)
     except InputError as error:
         print(f"refused: {path.name}: {error.cause}")
         return None
@@ -106,11 +106,11 @@ def score_corpus(corpus: Path, with_model: bool) -> None:
     def share(name: str) -> str:
         return f"{counts[name]} of {len(paths)}, {counts[name] / len(paths):.1%}"
 
-    print(f"Span unbroken: {counts['span']} of {counts['marked']} (target 236 of 243)")
-    print(f"Title right: {share('title')} (target 95%)")
-    print(f"Heading F1: {headings} (target .85)")
+    print(f"Span unbroken: {counts['span']} of {counts['marked']}")
+    print(f"Title right: {share('title')}")
+    print(f"Heading F1: {headings}")
     if with_model:
-        print(f"Same best sentence: {share('same')} (target 85%); loosely {share('overlap')}")
+        print(f"Same best sentence: {share('same')}; loosely {share('overlap')}")
 
 
 def score_recent(folder: Path) -> None:
@@ -120,7 +120,7 @@ def score_recent(folder: Path) -> None:
         paper = read(folder / "overview" / record["file"])
         sections = paper.sections if paper else ()
         headings.add((s.heading for s in sections if s.level == 1), record["headings"])
-    print(f"Top-level heading F1, recent overviews (model-labelled): {headings} (target .95)")
+    print(f"Top-level heading F1, recent overviews (model-labelled): {headings}")
 
 
 def main() -> None:

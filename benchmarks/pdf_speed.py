@@ -31,14 +31,25 @@ def bare_dump(path: Path) -> list[str]:
 
 
 def sentences(path: Path) -> object:
-    return split_sentences(cuespan.read_paper(path))
+    return split_sentences(cuespan.read_paper(path, prose_only=True))
 
 
 def description(path: Path) -> object:
+    return cuespan.extract_task(path, force=True)
+
+
+def everything(path: Path) -> object:
     return cuespan.extract_task(cuespan.read_paper(path), force=True)
 
 
-def peer(path: Path) -> object:
+def pdfplumber(path: Path) -> object:
+    import pdfplumber
+
+    with pdfplumber.open(path) as document:
+        return [(page.extract_text(), page.extract_tables()) for page in document.pages]
+
+
+def pymupdf4llm(path: Path) -> object:
     import pymupdf4llm
 
     return pymupdf4llm.to_markdown(str(path), use_ocr=False)  # OCR would only slow it
@@ -60,7 +71,7 @@ def seconds_per_file(
 
 def is_readable(path: Path) -> bool:
     try:
-        cuespan.read_paper(path)
+        cuespan.read_paper(path, prose_only=True)
     except InputError:
         return False
     return True
@@ -74,6 +85,7 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--papers", type=int, default=60, help="evenly spaced in the corpus")
     arguments.add_argument("--peer-papers", type=int, default=5, help="of those, for pymupdf4llm")
+    arguments.add_argument("--plumber-papers", type=int, default=15, help="and for pdfplumber")
     arguments.add_argument("--cpu-time", action="store_true", help="time by CPU, not by the clock")
     options = arguments.parse_args()
     clock = time.process_time if options.cpu_time else time.perf_counter
@@ -82,19 +94,26 @@ def main() -> None:
     if not paths:
         arguments.error(f"no PDFs in {folder}")
 
-    dump, read, described = seconds_per_file([bare_dump, sentences, description], paths, clock)
+    jobs = {
+        "Sections and sentences": sentences,
+        "Prose, tables, footnotes and links": cuespan.read_paper,
+        "Description": description,
+        "Description, with all the rest": everything,
+    }
+    dump, *times = seconds_per_file([bare_dump, *jobs.values()], paths, clock)
     print(f"{len(paths)} PDFs; PDFium's bare text dump takes {1000 * dump:.0f} ms each")
-    print(f"Sections and sentences: {1000 * read:.0f} ms, {read / dump:.2f} times (at most 3)")
-    print(f"Description: {1000 * described:.0f} ms, {described / dump:.2f} times (at most 10)")
-    if not options.peer_papers or not find_spec("pymupdf4llm"):
-        print("Against pymupdf4llm: not run; it is in the 'peers' dependency group")
-        return
-    sample = spread(paths, options.peer_papers)
-    ours, theirs = seconds_per_file([description, peer], sample, clock)
-    print(
-        f"Against pymupdf4llm ({theirs:.1f} s each, {len(sample)} PDFs): "
-        f"{theirs / ours:.1f} times faster (at least 15)"
-    )
+    for name, seconds in zip(jobs, times, strict=True):
+        print(f"{name}: {1000 * seconds:.0f} ms, {seconds / dump:.2f} times")
+    for peer, count in ((pdfplumber, options.plumber_papers), (pymupdf4llm, options.peer_papers)):
+        if not count or not find_spec(peer.__name__):
+            print(f"Against {peer.__name__}: not run; it is in the 'peers' dependency group")
+            continue
+        sample = spread(paths, count)
+        ours, theirs = seconds_per_file([cuespan.read_paper, peer], sample, clock)
+        print(
+            f"Prose and tables, against {peer.__name__} ({theirs:.1f} s each, {len(sample)} PDFs): "
+            f"{theirs / ours:.1f} times faster"
+        )
 
 
 if __name__ == "__main__":

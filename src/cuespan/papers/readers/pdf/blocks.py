@@ -11,7 +11,8 @@ from cuespan.papers.readers.pdf.words import ends_sentence, is_wordy
 
 CAPTION = re.compile(
     r"(?:Supplementary |Extended Data )?"
-    r"(?P<name>T ?(?:able|ABLE|ab\.)|F ?(?:igure|IGURE|ig\.?|IG\.?)|Algorithm|Listing|Chart|Box)\.?[ -]?"
+    r"(?P<name>T ?(?:able|ABLE|ab\.)|F ?(?:igure|IGURE|ig\.?|IG\.?)"
+    r"|Algorithm|Listing|Chart|Box)\.?[ -]?"
     r"(?P<number>(?:[A-Z]\.?)?(?:\d{1,3}(?:[.-]\d{1,2})?[a-z]?|[IVXL]{1,6}\b))"
     r"(?:(?P<colon> ?[:|])| ?[.–—-](?!\d)|$| (?=[A-Z]|\(?cont(?:inued|'?d|\.)|\(Cont))"
 )

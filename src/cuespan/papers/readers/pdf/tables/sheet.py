@@ -180,7 +180,7 @@ def _follows(last: Phrase, word: Phrase, short: list[Rule], upright: list[Rule])
     size = max(size, word.style.size)
     if abs(word.y - last.y) > 0.62 * size or not -0.6 * size < gap < 1.2 * size:
         return False
-    for rule in short if gap > 0.4 * size else ():
+    for rule in short if gap > 0.25 * size else ():
         # TeX draws an underscore as a rule.
         between = last.right - 1 < rule.start < rule.end < word.left + 1
         if between and abs(rule.at - word.y) < 1.2 and gap - rule.length < 0.4 * size:
