@@ -53,3 +53,9 @@ def test_sentences_know_their_section():
         ("We wrote it.", "Data", 1),
         ("It is small.", "Data", 1),
     ]
+
+
+@pytest.mark.parametrize("run", ["!", "?!", "a?)"])
+def test_a_long_run_of_marks_is_split_like_a_short_one(run):
+    text = f"It failed{run * 200_000}! The cooks left."
+    assert [text[span.start : span.end] for span in sentence_spans(text)][-1] == "The cooks left."

@@ -6,6 +6,7 @@ from collections import Counter
 from cuespan.errors import InputError, warn
 from cuespan.papers.readers.pdf.blocks import KEYWORDS, Block, Role
 from cuespan.papers.readers.pdf.body import Body
+from cuespan.papers.readers.pdf.ligatures import IS_SUSPECT
 from cuespan.papers.readers.pdf.line import Line, Page
 from cuespan.papers.readers.pdf.words import is_formula, is_wordy
 
@@ -60,7 +61,8 @@ def warn_of_doubts(
             warn(
                 f"{source}: page{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}: {cause}"
             )
-    if unknown_letters:
+    prose = (line.text for block in blocks if block.role is Role.PROSE for line in block.lines)
+    if unknown_letters and any(map(IS_SUSPECT.search, prose)):
         warn(f"{source}: some words lack letters, which their font does not name")
 
 

@@ -162,7 +162,8 @@ def _prose_lines(block: Block, body: Body) -> list[Line]:
         return lines if justified and body.fits(first) and ends_sentence(block.text) else []
     text = block.text
     if aligned and body.fits(first):
-        return lines if ends_sentence(text) or not is_formula(text) else []
+        lead_ins = [x for x in lines if x.text.endswith(":") and not is_formula(x.text)]
+        return lines if ends_sentence(text) or not is_formula(text) else lead_ins
     sentence_like = is_wordy(text) and text.count(" ") >= 4 and not is_formula(text)
     return lines if sentence_like and (body.fits(first) or ends_sentence(text)) else []
 

@@ -17,8 +17,8 @@ def follow_sentences(blocks: list[Block], left_out: set[Line], body: Body) -> li
     lines = [line for line, block in pairs if _may_be_prose(line, block, body)]
     prose = {line for line, block in pairs if block.role is Role.PROSE} - left_out
     last: list[Line] = []  # the latest lines of prose
-    for line in lines:
-        if line not in prose and last and _goes_on(last, line, body):
+    for before, line in zip([None, *lines], lines, strict=False):
+        if line not in prose and last and _goes_on(last, line, before is last[-1], body):
             prose.add(line)
         if line in prose:
             last = [*last[-2:], line]
@@ -59,14 +59,15 @@ def _may_be_prose(line: Line, block: Block, body: Body) -> bool:
     return block.role in (Role.PROSE, Role.OTHER)
 
 
-def _goes_on(above: list[Line], line: Line, body: Body) -> bool:
+def _goes_on(above: list[Line], line: Line, comes_next: bool, body: Body) -> bool:
     last = above[-1]
     # An abstract or a quotation is narrower than its column.
     edge = last.slack if len(above) > 1 and abs(above[-2].right - last.right) < 1.5 else 0.0
     first_word = (len(line.text.partition(" ")[0]) + 1) * 0.5 * line.size
     if last.slack - edge > first_word or abs(line.size - last.size) > 0.15 * last.size:
         return False
-    if _is_next(last, line, body):
+    own_spacing = len(above) > 1 and abs(line.y - 2 * last.y + above[-2].y) < 0.5
+    if _is_next(last, line, body) or (own_spacing and comes_next and line.text[0].islower()):
         hangs = 3.5 if ITEM.match(last.text) else 0.3
         if not -3.5 < (line.indent - last.indent) / line.size < hangs:
             return False
@@ -75,8 +76,8 @@ def _goes_on(above: list[Line], line: Line, body: Body) -> bool:
     return (
         not ends_sentence(last.text)
         and (line.column, line.page) != (last.column, last.page)
-        and line.style == last.style
-        and abs(line.indent - last.indent) < 2
+        and line.style.family == last.style.family
+        and (comes_next or (line.style == last.style and abs(line.indent - last.indent) < 2))
         and line.text[0].islower()
         and not line.gaps
         and is_wordy(line.text)

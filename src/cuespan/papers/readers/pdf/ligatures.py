@@ -16,7 +16,7 @@ _STEMS = {
     "ff": "diffe effect affe offe effo suffe staff buffe affo offs stuff coffe diffu cliff",
     "ffi": "effici suffi diffic offic affil affix affin traffic affirm",
     "ffl": "offlin shuffl baffl affluen",
-    "ti": "tion tive tivi tical tics ting time tial ties titl tima ntif ntit ntil ulti atis "
+    "ti": "tion tive ctive ative tivi tical tics ting time tial ties titl tima ntif ntit ntil ulti atis "
     "artic atic atin tinu stig",
     "tt": "tter tten ttem ttri ttle ttac ttom tted",
     "tti": "etting itting utting attitu attic",
@@ -28,7 +28,7 @@ _SUSPECT = f"\0-\x08\x10-\x1b\ue000-\uf8ff{UNKNOWN}ƟƩƫŌƞ"  # the last are C
 _CANDIDATE = re.compile(
     rf"[{_SUSPECT}!#-&(*+0-9:-@\\^](?:(?<=[{_SUSPECT}])|(?<=[a-z]{{2}}.)(?=[a-z]{{2}}))"
 )
-_IS_SUSPECT = re.compile(f"[{_SUSPECT}]")
+IS_SUSPECT = re.compile(f"[{_SUSPECT}]")
 _BEFORE, _AFTER = re.compile(r"[A-Za-z]*$"), re.compile(r"[a-z]*")
 _MOST_WORDS = 200  # that are asked about one code
 
@@ -49,7 +49,7 @@ class Ligatures:
         for code, words in places.items():
             votes = Counter(_letters_between(*word) for word in words)
             letters, count = max(votes.items(), key=lambda vote: (bool(vote[0]), vote[1]))
-            is_suspect = bool(_IS_SUSPECT.match(code))
+            is_suspect = bool(IS_SUSPECT.match(code))
             # A font that has the ligature never prints its letters apart.
             stands_in = text.count(letters) < counts[code] and count > 3 * (not is_suspect)
             likely = 2 * count >= len(words) and (stands_in or (is_suspect and count > 1))
