@@ -40,15 +40,23 @@ def training_progress() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield silent
         return
+    from rich import progress
     from rich.console import Console
-    from rich.progress import Progress as Bars
 
-    with Bars(console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
-        task = bars.add_task("training", total=None)
+    columns = [*progress.Progress.get_default_columns()[:-1], progress.TimeElapsedColumn()]
+    console = Console(stderr=True)
+    with progress.Progress(
+        *columns, console=console, transient=True, redirect_stdout=False
+    ) as bars:
+        stage = bars.add_task("reading", total=None)
+        steps = bars.add_task("", visible=False)
 
         def show(what: str, done: int, total: int) -> None:
-            if done == 1:
-                bars.reset(task)
-            bars.update(task, description=what, completed=done, total=total)
+            """A stage with no total stays, and the steps within it show while they last."""
+            if not total:
+                bars.update(stage, description=what)
+            elif done == 1:
+                bars.reset(steps)
+            bars.update(steps, description=what, completed=done, total=total, visible=done < total)
 
         yield show

@@ -69,6 +69,7 @@ class Experiment:
         if split is None:
             split = task.held_out() or Split("", [Fold("", task.units, {})])
             task.check_split(split, is_scored=False)
+        self._training.progress("training", 0, 0)
         if not split.part:
             return task.fit(entry, Fold("", task.units, {}), self._training)
         self._trained = model = task.fit(entry, split.folds[0], self._training)
@@ -109,7 +110,7 @@ class Experiment:
             tests = dict(fold.tests)
             for entry in self._entries:
                 training = self._training_of(entry, seed, entry.name + where)
-                training.progress("training", 0, 1)
+                training.progress("training", 0, 0)
                 model = entry.fixed or self._trained or task.fit(entry, fold, training)
                 further = task.further_tests(model, fold)
                 for name, units in (fold.tests if further else tests).items():
@@ -131,6 +132,7 @@ class Experiment:
 
     def _scored(self, runs: Sequence[Run[Any, Any]]) -> Iterator[Scored]:
         """A variant is compared with its plain system, and any other with the first named."""
+        self._training.progress("scoring", 0, 0)
         sampling = Sampling(seed=runs[0].seed)
         runs = [run for run in runs if run.units]
         results = [result_of(self._task.judge(run), run.entry.name, sampling) for run in runs]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from cuespan.errors import CuespanError
 
-Progress = Callable[[str, int, int], None]  # what, done, total
+Progress = Callable[[str, int, int], None]  # what, done, total (0 if it is not known)
 
 
 def silent(what: str, done: int, total: int) -> None:
