@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import msgspec
+from threadpoolctl import threadpool_limits
 
 from cuespan.batch import (
     DEFAULT_TIMEOUT,
@@ -88,7 +89,11 @@ class PostsJob(ABC, Generic[Item, Result]):
         threads = min(settings.jobs or usable_cores(), usable_cores()) if settings.in_process else 1
         prepare = None if settings.in_process else self._warm_up
         job: Job[Item, Any] = Job(partial(self._run, threads), prepare, _weight)
-        with closing(map_resuming(job, items, settings, saved, _key)) as results:
+        # As in a worker: sums that are shared among threads can differ in their last digit.
+        with (
+            threadpool_limits(1, "blas"),
+            closing(map_resuming(job, items, settings, saved, _key)) as results,
+        ):
             for done, (item, result) in enumerate(results, 1):
                 if isinstance(result, Failure):
                     fault = "; ".join(filter(None, [result.cause, result.remedy]))
@@ -100,6 +105,7 @@ class PostsJob(ABC, Generic[Item, Result]):
         """Models load when they are first used, which must not count against an item's time."""
         posts = (Post(id="1", text="A day.", label=NO_CHANGE),)
         self._run(1, self.item_of(Timeline(id="1", user_id="1", posts=posts)))
+        threadpool_limits(1, "blas")
 
     def _run(self, threads: int, item: Item) -> Any:
         if self._remembered >= _POSTS_REMEMBERED:
