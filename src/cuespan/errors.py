@@ -60,12 +60,9 @@ class UnreadableInputsError(CuespanError):
 
 def unexpected(error: Exception) -> str:
     """The kind and place of a fault of ours. Its own text could quote the input, so is left out."""
-    return f"met an unexpected {type(error).__name__} ({place_of(error)})"
-
-
-def place_of(error: Exception) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{Path(frame.filename).name}, line {frame.lineno}"
+    place = f"{Path(frame.filename).name}, line {frame.lineno}"
+    return f"met an unexpected {type(error).__name__} ({place})"
 
 
 def warn(message: str) -> None:

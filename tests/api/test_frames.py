@@ -1,5 +1,8 @@
 """A frame, or a list of dicts, gives what the same table gives as a file."""
 
+import json
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -87,3 +90,12 @@ def test_a_flat_list_is_one_timeline_and_says_so(recwarn):
     assert not recwarn
     with pytest.warns(cuespan.CuespanWarning, match="scored as one timeline"):
         assert cuespan.score_moments(["O", "IS"], pd.Series(["IS", "O"])) == nested
+
+
+def test_plain_labels_are_not_matched_to_rows_in_another_order():
+    days = ["2024-01-01", "2024-01-02"]
+    rows = pd.DataFrame({"user_id": "a", "timestamp": days, "label": ["O", "IS"]})
+    scores = cuespan.score_moments(rows, rows.label, confidence=True)
+    assert json.loads(json.dumps(asdict(scores)))["post"]["IS"]["f1"] == 1
+    with pytest.raises(cuespan.CuespanError, match="not in the order of its timelines"):
+        cuespan.score_moments(rows[::-1], rows.label[::-1])

@@ -67,6 +67,19 @@ def test_folds_that_would_leak_or_lose_users_are_refused(change, message):
         benchmark("moments", change(with_folds(third)), systems="majority")
 
 
+def test_a_fold_column_of_train_and_test_names_parts():
+    rows = with_folds(lambda user: "train" if third(user) else "Test")
+    assert benchmark("moments", rows, systems="majority").split == "the test part"
+    assert "without the test part" in repr(train("moments", rows, system="majority"))
+
+
+def test_labels_and_levels_that_are_set_by_hand_count():
+    numbered = [timeline(f"u{n}", ["a", "b"], [0, 1]) for n in range(2)]
+    assert train("moments", numbered, system="majority").labels == ("0", "1")
+    changed = [replace(t, risk_level=("low", "severe")[n % 2]) for n, t in enumerate(worded())]
+    assert train("risk", changed, system="majority").labels == ["low", "severe"]
+
+
 def test_folds_are_not_ignored_in_silence():
     with pytest.warns(CuespanWarning, match="own 3 folds are ignored"):
         benchmark("moments", with_folds(third), systems="majority", folds=2)

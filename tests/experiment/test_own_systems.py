@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
-from cuespan import CuespanError, benchmark, records, train
+from cuespan import CuespanError, CuespanWarning, benchmark, records, train
 
 DATA = planted(10)
 MODULE = """
@@ -105,6 +105,12 @@ def test_online_an_own_system_cannot_read_ahead():
         (lambda data: None, "a list for each timeline: 2 wanted, a NoneType given"),
         (lambda data: ["O" * 16 for _ in data], "a label for each post of u0-.*a str given"),
         (lambda data: [["O"] for _ in data], "16 wanted, 1 given"),
+        (lambda data: [[None] * len(t.posts) for t in data], "gives no label"),
+        (
+            lambda data: [({}[p.text] for p in t.posts) for t in data],
+            r"KeyError \(test_own\S+ line",
+        ),
+        (lambda data: LinearSVC().predict([[1]]), r"NotFittedError \(test_own_systems.py, line"),
         (lambda data: [[p.text for p in t.posts] for t in data], "other than O, IS, IE$"),
     ],
 )
@@ -139,6 +145,16 @@ def test_an_own_system_finds_descriptions_in_a_frame():
     assert "|task:descriptions|gold:" in report.results[1]["signature"]
     marked = [row for row in report.predictions if row["gold"] == "task"]
     assert {(row["id"], row["fold"]) for row in marked} == {(str(n), str(n % 2)) for n in range(12)}
+
+
+def test_copies_of_a_paper_cannot_be_in_two_folds():
+    with pytest.raises(CuespanError, match="the paper 0 is in more than one fold"):
+        benchmark("descriptions", [*PAPERS, {**PAPERS[0], "id": 99, "fold": 1}], systems="density")
+
+
+def test_an_estimator_is_not_said_to_use_moments():
+    with pytest.raises(CuespanError, match="--moments is not used by LinearSVC"):
+        benchmark("risk", worded(), systems=LinearSVC(), moments=["gold"])
 
 
 def test_own_vectors_of_sentences_go_by_their_text():
@@ -198,7 +214,8 @@ def test_a_fault_of_an_own_system_is_one_line_with_no_post(cuespan, folder, call
 def test_a_trained_model_is_tested_as_it_is():
     swapped = dict(zip(CUES, ["laundry", "landslide", "thunderbolt"], strict=True))
     model = train("moments", planted(8, seed=1, cues=swapped), system="tfidf")
-    assert f1(benchmark("moments", DATA, systems=["tfidf", model])) == [1, pytest.approx(1 / 3)]
+    with pytest.warns(CuespanWarning, match="not trained again for each fold"):
+        assert f1(benchmark("moments", DATA, systems=["tfidf", model])) == [1, pytest.approx(1 / 3)]
     with pytest.raises(CuespanError, match="for moments, not for risk"):
         benchmark("risk", worded(), systems=model)
     with pytest.raises(CuespanError, match="no risk model ships"):

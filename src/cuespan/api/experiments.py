@@ -64,6 +64,8 @@ def benchmark(
     "shipped" or a ``Model``, which is tested as it is. ``seeds`` repeats the whole for each.
     """
     repeats = [operator.index(each) for each in seeds] or [seed]
+    if seed and repeats != [seed]:
+        raise TypeError("give seed or seeds, not both")
     given = {**options, "seed": repeats[0]}
     return experiment(task, listed_unquoted(data), systems, folds, silent, given).benchmark(repeats)
 

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from copy import deepcopy
@@ -9,13 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 from runpy import run_path
+from sysconfig import get_path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from cuespan.errors import CuespanError, place_of
+from cuespan.errors import CuespanError
 from cuespan.learn.imbalance import Floats
 from cuespan.learn.model_folder import Contents, ModelFolder
+
+_LIBRARIES = (str(Path(__file__).parents[1]), *map(get_path, ("stdlib", "purelib")), "<")
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,9 @@ class OwnSystem:
     def counted(self, said: Any, count: int, what: str) -> list[Any]:
         """``what`` is such as "a label for each post of t1"."""
         is_list = isinstance(said, Iterable) and not isinstance(said, str | Mapping | Set)
-        if len(found := list(said) if is_list else []) != count or not is_list:
+        with _blaming(self.own.name, "predict"):  # A generator runs only now.
+            found = list(said) if is_list else []
+        if len(found) != count or not is_list:
             gave = f"{len(found):,}" if is_list else f"a {type(said).__name__}"
             raise CuespanError(
                 f"the system {self.own.name} must predict {what}: {count:,} wanted, {gave} given"
@@ -91,11 +97,11 @@ class OwnSystem:
     def one_hot(self, said: Iterable[Any], key: Callable[[str], str | None] = str) -> Floats:
         """``key`` is equal for all spellings of a label. One that is unknown could be a post."""
         places = {key(label): place for place, label in enumerate(self.labels)}
-        found = [places.get(key(str(label)), -1) for label in said]
+        # "None" is a spelling of no change and of no risk, but None is a missing answer.
+        found = [-1 if label is None else places.get(key(str(label)), -1) for label in said]
         if -1 in found:
-            raise CuespanError(
-                f"the system {self.own.name} predicts a label other than {', '.join(self.labels)}"
-            )
+            cause = f"gives no label, or one other than {', '.join(self.labels)}"
+            raise CuespanError(f"the system {self.own.name} {cause}")
         return np.eye(len(self.labels))[found]
 
     def estimated(self, rows: Any) -> Floats:
@@ -144,6 +150,8 @@ def _blaming(name: str, step: str) -> Iterator[None]:
     except (CuespanError, MemoryError):
         raise
     except Exception as error:
-        raise CuespanError(
-            f"the system {name} could not {step}: {type(error).__name__} ({place_of(error)})"
-        ) from error
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)] or frames
+        place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}"
+        cause = f"could not {step}: {type(error).__name__} ({place})"
+        raise CuespanError(f"the system {name} {cause}") from error

@@ -8,6 +8,7 @@ from cuespan.errors import CuespanError, InputError, warn
 from cuespan.experiment.entries import check_choices, entries_of
 from cuespan.experiment.model import Model
 from cuespan.experiment.own import OwnSystem, not_storable
+from cuespan.experiment.registry import SHIPPED_SYSTEM
 from cuespan.experiment.report import Report, make_report
 from cuespan.experiment.splits import Fold, Split, UnscorableError
 from cuespan.experiment.task import Entry, Run, Scored, Task
@@ -85,6 +86,12 @@ class Experiment:
         if len(seeds) > MAX_SEEDS:
             raise CuespanError(f"there are more than the limit of {MAX_SEEDS:,} seeds")
         splits = [self._split(seed) for seed in seeds]
+        for entry in self._entries:
+            if entry.fixed and entry.system != SHIPPED_SYSTEM and not splits[0].part:
+                warn(
+                    f"{entry.name} is not trained again for each fold, so it scores too high if it "
+                    "has learned from any of this data"
+                )
         scored = [
             list(self._scored(self._runs(split, seed)))
             for seed, split in zip(seeds, splits, strict=True)

@@ -6,19 +6,20 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from cuespan.errors import CuespanError, PathLike, warn
+from cuespan.errors import CuespanError, InputError, PathLike, warn
 from cuespan.files.report_tables import tables_html
 from cuespan.files.tables import Frame, Tabular, listed
 from cuespan.scoring.metric import MEASURES, nested
 from cuespan.scoring.moments import WINDOWS
 from cuespan.scoring.moments_2026 import BOTH
-from cuespan.scoring.result import Result, Sampling, result_of, warn_of_few_units
+from cuespan.scoring.result import Sampling, result_of, warn_of_few_units
 from cuespan.scoring.tables import result_tables
 from cuespan.submissions.key import MOMENTS
 from cuespan.submissions.predictions import timeline_rows
 from cuespan.submissions.settings import Settings
 from cuespan.submissions.timeline_gold import TimelineGold
 from cuespan.timelines.labels import label_key, settle_labels
+from cuespan.timelines.readers.collection import Collection
 from cuespan.timelines.timeline import SWITCH, Post, Timeline
 
 if TYPE_CHECKING:
@@ -37,10 +38,10 @@ class Score:
     f1: float | None
     # With ``confidence``: the 95% interval of each of the three, by its name.
     intervals: Mapping[str, tuple[float, float] | None] = field(default_factory=dict, hash=False)
-    few_units: frozenset[str] = frozenset()  # those whose interval rests on one or two users
+    few_units: tuple[str, ...] = ()  # those whose interval rests on one or two users
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class MomentScores:
     """Each mapping has a score for every label and for ``"macro"``.
 
@@ -54,14 +55,13 @@ class MomentScores:
     timeline: Mapping[str, Score] = field(hash=False)
     combined: float | None
     confusion: Mapping[str, Mapping[str, int]] = field(hash=False)  # by gold, then by prediction
-    _result: Result | None = field(default=None, repr=False, compare=False)
 
     def records(self) -> list[dict[str, Any]]:
         """What ``score`` writes."""
-        return [self._result.record()] if self._result else []
+        return [vars(self)["_result"].record()]
 
-    def _repr_html_(self) -> str | None:
-        return tables_html(result_tables([self._result])) if self._result else None
+    def _repr_html_(self) -> str:
+        return tables_html(result_tables([vars(self)["_result"]]))
 
 
 def score_moments(
@@ -108,6 +108,8 @@ def score_moments(
         judgement = reference.judge(said[0])
     else:
         if not _are_timelines(said):
+            if isinstance(given[0] if given else None, Frame):
+                _require_timeline_order(given[0], settings)
             said = _by_position(_sequences(said), reference.timelines)
         rows = timeline_rows(timeline for timeline in said if timeline.posts)
         judgement = reference.judge_rows(rows, "predicted")
@@ -121,12 +123,12 @@ def score_moments(
             label: Score(
                 **values,
                 intervals={m: intervals[*family, label, m] for m in MEASURES} if intervals else {},
-                few_units=frozenset(m for m in MEASURES if (*family, label, m) in result.few_units),
+                few_units=tuple(m for m in MEASURES if (*family, label, m) in result.few_units),
             )
             for label, values in found.items()
         }
 
-    return MomentScores(
+    found = MomentScores(
         signature=result.signature,
         post=block(scores["post"], "post"),
         window={int(w): block(found, "window", w) for w, found in scores.get("window", {}).items()},
@@ -134,8 +136,21 @@ def score_moments(
         timeline=block(scores.get("timeline", {}), "timeline"),
         combined=result.scores.get(("combined", "macro", "f1")),
         confusion=judgement.confusion,
-        _result=result,
     )
+    vars(found)["_result"] = result  # No field, so that ``asdict`` stays plain data.
+    return found
+
+
+def _require_timeline_order(gold: Frame, settings: Settings) -> None:
+    """Plain labels could follow the frame's rows or the timelines, so the two must agree."""
+    order: list[tuple[str, str]] = []
+    timelines = Collection(settings.columns, settings.day_first, False, order).read([gold])
+    if order != [(timeline.id, post.id) for timeline in timelines for post in timeline.posts]:
+        raise InputError(
+            gold,
+            "its rows are not in the order of its timelines, so plain labels could mean either",
+            remedy="give the predictions as a frame with the same ids",
+        )
 
 
 def _listed(given: Any, name: str) -> list[Any]:

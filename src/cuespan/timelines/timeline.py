@@ -36,7 +36,7 @@ class Timeline:
     quality: str | None = None  # "good" or "bad", for a system that learns to filter timelines
 
     def records(self) -> list[dict[str, Any]]:
-        """A row for each post, text included, which ``read_timelines`` reads back."""
+        """A row for each post, text included, as ``read_timelines`` takes them."""
         return [
             {
                 "user_id": self.user_id,

@@ -86,11 +86,16 @@ class DescriptionsTask(Task[Example, Outcome]):
         return examples
 
     def split(self, folds: int | None, seed: int) -> Split[Example]:
+        if folds and self.split_name in ("published", "validation"):
+            warn(f"--folds does not apply to the {self.split_name} split")
         if self.split_name == "published":
             return splits.as_published(self.units, Path(self.source))
         if self.split_name == "validation":
             return splits.for_validation(self.units, seed, self.source)
-        named = [(e.document.id, e, f) for e, f in zip(self.units, self._folds, strict=False)]
+        ids = {splits.paper_name(e): e.document.id for e in reversed(self.units)}
+        named = [
+            (ids[splits.paper_name(e)], e, f) for e, f in zip(self.units, self._folds, strict=False)
+        ]
         what = "whole papers" if self.split_name == "folds" else "the training papers"
         split = own_folds(named, self.source, folds, "paper", splits.FULL)
         split = split or splits.in_folds(self.units, folds, seed, what)

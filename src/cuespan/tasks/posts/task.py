@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cuespan.errors import InputError
@@ -16,6 +16,7 @@ from cuespan.tasks.posts import encoders
 from cuespan.tasks.posts.features import Features
 from cuespan.timelines.readers import whole_timelines
 from cuespan.timelines.readers.collection import Collection
+from cuespan.timelines.readers.rows import PARTS
 from cuespan.timelines.timeline import Timeline
 
 
@@ -35,7 +36,7 @@ class PostsTask(Task[Unit, Answer]):
         self.labels = [str(label) for label in self.labels]
         order: list[tuple[str, str]] = []
         collection = Collection(self.columns or {}, self.day_first, True, order)
-        timelines = whole_timelines(data, collection)
+        timelines = _with_parts_from_folds(whole_timelines(data, collection))
         _refuse_doubles(timelines, self.source)
         if self.vectors is not None:
             items = {
@@ -54,6 +55,20 @@ class PostsTask(Task[Unit, Answer]):
         cache = VectorCache(cache_folder() if self.cache else None, training.progress)
         self.features = encoders.features_with(training.encoder if is_used else None, cache)
         self.features.own_vectors = self._own_vectors
+
+
+def _with_parts_from_folds(timelines: list[Timeline]) -> list[Timeline]:
+    """A fold column of "train" and "test" names parts: as folds, the test would be learned from."""
+    names = {post.fold.casefold() for each in timelines for post in each.posts if post.fold}
+    if not names or not names <= PARTS.keys():
+        return timelines
+
+    def moved(timeline: Timeline) -> Timeline:
+        part, *others = {PARTS.get((p.fold or "").casefold()) for p in timeline.posts} or [None]
+        posts = tuple(replace(post, fold=None) for post in timeline.posts)
+        return replace(timeline, posts=posts, part=timeline.part or (None if others else part))
+
+    return list(map(moved, timelines))
 
 
 def _refuse_doubles(timelines: Sequence[Timeline], source: str) -> None:

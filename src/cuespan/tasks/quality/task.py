@@ -51,7 +51,8 @@ class QualityTask(Task[Timeline, Rating]):
         if min(counts.values()) < _FEW:
             warn(f"the ratings give only {found}, so the filter and its scores are uncertain")
         self.counts = {GOOD: counts[GOOD], BAD: counts[BAD], "left_out": len(data) - len(rated)}
-        self._mental_health = frozenset(map(plain_name, self.subreddits or MENTAL_HEALTH))
+        named = [self.subreddits] if isinstance(self.subreddits, str) else self.subreddits
+        self._mental_health = frozenset(map(plain_name, named or MENTAL_HEALTH))
         feature_rows(rated, self._mental_health, self.source)
         return rated
 

@@ -144,7 +144,8 @@ class RiskModel(Model):
         timelines = read_timelines(data, columns=columns, day_first=day_first)
         uncached = replace(self, reader=Reader(self.reader.features.uncached))
         counts = Counter(timeline.user_id for timeline in timelines)
-        return list(uncached.estimate(self.users_in(timelines, counts, "data", subreddits)))
+        named = [subreddits] if isinstance(subreddits, str) else subreddits
+        return list(uncached.estimate(self.users_in(timelines, counts, "data", named)))
 
     def users_in(
         self,

@@ -132,6 +132,9 @@ class RiskTask(PostsTask[User, Verdict]):
             raise CuespanError("levels is 'merged' or 'original'")
         if not set(self._wanted_moments()) <= set(MOMENTS):
             raise CuespanError(f"moments are {', '.join(MOMENTS)}")
+        estimators = [e for e in entries if issubclass(e.kind, OwnRisk) and e.kind.own.is_estimator]
+        if estimators and set(self._wanted_moments()) - {NONE}:
+            raise CuespanError(f"--moments is not used by {estimators[0].name}, an estimator")
         if self.recall_severe is not None and not 0 < self.recall_severe <= 1:
             raise CuespanError("--recall-severe needs a number above 0, up to 1")
         if self.second_set is not None and not any(_kind(e).takes_second_set for e in entries):

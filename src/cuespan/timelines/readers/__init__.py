@@ -7,7 +7,6 @@ from typing import Any
 
 from cuespan.errors import InputError, PathLike, UnreadableInputsError
 from cuespan.files.tables import Data, are_sources, listed_unquoted
-from cuespan.files.tables import listed as listed
 from cuespan.timelines.labels import RISK_REMEDY, merged_risk_level, risk_level
 from cuespan.timelines.readers.collection import Collection
 from cuespan.timelines.timeline import Timeline
@@ -41,12 +40,21 @@ def whole_timelines(items: Sequence[Any], collection: Collection) -> list[Timeli
         return timelines
     if not all(isinstance(item, Timeline) for item in items):
         raise TypeError("give posts as paths, a frame, a list of dicts, or timelines")
-    return list(map(_with_both_levels, items))
+    return [_with_both_levels(_with_text_labels(item)) for item in items]
+
+
+def _with_text_labels(timeline: Timeline) -> Timeline:
+    """Posts that were made by hand can have numbers for labels."""
+    if all(isinstance(post.label, str | None) for post in timeline.posts):
+        return timeline
+    posts = (p if p.label is None else replace(p, label=str(p.label)) for p in timeline.posts)
+    return replace(timeline, posts=tuple(posts))
 
 
 def _with_both_levels(timeline: Timeline) -> Timeline:
-    """One that was made by hand has only ``risk_level``, in any spelling."""
-    if timeline.risk_level is None or timeline.original_risk_level:
+    """A ``risk_level`` that was set by hand, in any spelling, wins over the file's own."""
+    own = timeline.original_risk_level
+    if timeline.risk_level in (None, own, own and merged_risk_level(own)):
         return timeline
     level = risk_level(str(timeline.risk_level))
     if level is None:

@@ -30,7 +30,7 @@ SYNONYMS: dict[str, list[list[str]]] = {
     "switch": [],
     "escalation": [],
     "part": [["split"]],
-    "fold": [["fold_id", "cv_fold", "kfold"]],
+    "fold": [["cv_fold"], ["fold_id"], ["kfold"]],
     "speaker": [["interlocutor"]],
 }
 SCHEMA = Schema(SYNONYMS)
