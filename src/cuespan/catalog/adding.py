@@ -16,12 +16,14 @@ from cuespan.batch import Settings
 from cuespan.catalog.copies import Copy
 from cuespan.catalog.schema import open_catalog
 from cuespan.catalog.store import Overview, renew_vectors, store
+from cuespan.catalog.systems import link_systems, store_entrant
 from cuespan.errors import InputError, PathLike
 from cuespan.files.database import transaction
 from cuespan.files.paths import find_files
 from cuespan.papers.jobs import PaperJob, Record, run_job
 from cuespan.papers.paper import Paper
 from cuespan.tasks.cards.extract import extract_card
+from cuespan.tasks.cards.systems.entrant import Entrant
 from cuespan.tasks.descriptions.extract import load_extractor
 from cuespan.tasks.descriptions.kinds import overview_lead
 
@@ -47,6 +49,9 @@ class Addition:
     def __init__(self, path: PathLike, *, force: bool = False, resume: bool = False) -> None:
         self.counts: Counter[str] = Counter()
         """Papers by their ``Outcome``, or as "skipped" or "failed"."""
+        self.linked = 0
+        """Those of the papers that are now linked to a task, as its participants'."""
+        self._entrants: set[str] = set()
         self._path, self._force, self._resume = Path(path), force, resume
         self._stack = ExitStack()
         self._seen: set[bytes] = set()
@@ -70,7 +75,7 @@ class Addition:
                     yield number, record.get("error")
             self._commit()
             if self.counts.total() > self.counts["failed"]:
-                self._renew()
+                self._finish()
 
     def store(self, papers: Iterable[Paper]) -> None:
         """``run`` for papers that are read already, in this process."""
@@ -80,7 +85,7 @@ class Addition:
                 self.add(key, _read(self._force, paper))
             self._commit()
             if self.counts:
-                self._renew()
+                self._finish()
 
     def get(self, key: bytes) -> Record | None:
         return {"outcome": "skipped"} if self._resume and self._own(key) in self._seen else None
@@ -107,11 +112,16 @@ class Addition:
             for key, result in self._waiting:
                 copy, overview = result["copy"], result["overview"]
                 self.counts[store(connection, copy, overview) if copy else "other"] += 1
+                if entrant := result["entrant"]:
+                    store_entrant(connection, entrant)
+                    self._entrants.add(entrant.id)
                 connection.execute("INSERT OR IGNORE INTO seen VALUES (?)", (key,))
         self._waiting.clear()
         self._committed_at = time.monotonic()
 
-    def _renew(self) -> None:
+    def _finish(self) -> None:
+        with transaction(self._connection):
+            self.linked = len(link_systems(self._connection) & self._entrants)
         while True:
             with transaction(self._connection):
                 if not renew_vectors(self._connection, _RENEWED_PER_COMMIT):
@@ -119,12 +129,13 @@ class Addition:
 
 
 def _read(force: bool, paper: Paper) -> Record:
-    if not force and overview_lead(paper) < _NEAR_MISS:
-        return {"copy": None, "overview": None}
     paper = _storable(paper)
+    if not force and overview_lead(paper) < _NEAR_MISS:
+        return {"copy": None, "overview": None, "entrant": Entrant.of(paper)}
     card = extract_card(paper, force=force)
     overview = Overview.of(paper, card) if force or card.extraction.is_overview else None
-    return {"copy": Copy.of(paper, card), "overview": overview}
+    entrant = None if overview else Entrant.of(paper)
+    return {"copy": Copy.of(paper, card), "overview": overview, "entrant": entrant}
 
 
 def _storable(paper: Paper) -> Paper:

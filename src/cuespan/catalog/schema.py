@@ -46,7 +46,19 @@ _VERSION_1 = (
     )""",
 )
 
-SCHEMA = Schema("a catalogue", int.from_bytes(b"CUEc"), [_VERSION_1])
+_VERSION_2 = (
+    # Papers that may describe a participant's system. ``record`` is an Entrant.
+    """CREATE TABLE entrants (
+        title_key TEXT NOT NULL,
+        id TEXT NOT NULL,
+        record TEXT NOT NULL,
+        PRIMARY KEY (title_key, id)
+    )""",
+    # A cache of the tasks found for each year's entrants; 0 stands for no year.
+    "CREATE TABLE links (year INTEGER PRIMARY KEY, record TEXT NOT NULL)",
+)
+
+SCHEMA = Schema("a catalogue", int.from_bytes(b"CUEc"), [_VERSION_1, _VERSION_2])
 
 
 @contextmanager

@@ -146,6 +146,7 @@ def _update(connection: sqlite3.Connection, number: int, offered: Overview | Non
         return False
     copies = connection.execute("SELECT record FROM copies WHERE card = ?", (number,))
     card = _under_id(with_details(best.card, map(_copy, copies)), row["id"])
+    card = replace(card, systems=before.card.systems if before else ())
     record = json.dumps(card.record(), ensure_ascii=False)
     if (record, best.text) == (row["record"], row["text"]):
         return False

@@ -10,7 +10,7 @@ from cuespan.tasks.cards.card import Card
 from cuespan.tasks.cards.fields.passages import Words
 from cuespan.tasks.cards.fields.vocabulary import vocabulary
 
-_COLUMN_WEIGHTS = (3.0, 1.5, 1.0, 1.0, 1.0)  # title, task, labels, abstract, authors
+_COLUMN_WEIGHTS = (3.0, 1.5, 1.0, 1.0, 1.0)  # title, task, labels, abstract, authors and teams
 _HIGHEST_STRENGTH = 2.2  # BM25's k1 + 1
 _UNDECOMPOSED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -44,12 +44,13 @@ def card_texts(card: Card, abstract: str) -> list[str]:
     """What is searched, column by column."""
     description = card.extraction.description
     values = (*card.topics, *card.languages, *card.metrics, *card.datasets)
+    ranked = (row.team for ranking in card.results for row in ranking.rows if not row.baseline)
     columns = (
         [card.extraction.title],
         [description and description.text, *(part.text for part in card.subtasks)],
         [card.series and card.series.name, card.venue, card.year, *(v.name for v in values)],
         [abstract],
-        card.authors,
+        [*card.authors, *dict.fromkeys([*ranked, *(paper.team for paper in card.systems)])],
     )
     return [" ".join(str(part) for part in parts if part) for parts in columns]
 

@@ -31,7 +31,8 @@ def command(
     """Store a card for each overview paper in the catalogue DB, which is made if need be.
 
     PATH is a file, a folder or a pattern, in any format that 'papers read' takes. A paper has one
-    card, from its fullest source, however often it is added.
+    card, from its fullest source, however often it is added. Participants' papers are listed on
+    their task's card, whichever is added first.
     """
     from cuespan.catalog.adding import Addition, paper_files
 
@@ -47,12 +48,14 @@ def command(
     counts = addition.counts
     if counts["failed"] == counts.total():
         return 2
-    report("note", f"{output}: {_summary(counts)}")
+    report("note", f"{output}: {_summary(counts, addition.linked)}")
     return 1 if counts["failed"] else 0
 
 
-def _summary(counts: Counter[str]) -> str:
+def _summary(counts: Counter[str], linked: int) -> str:
     papers = counts.total()
     parts = [f"{counts[name]:,} {words}" for name, words in _OUTCOMES.items() if counts[name]]
     hint = "; --force keeps them anyway" if counts["other"] == papers else ""
+    if linked:
+        hint = f" ({linked:,} linked to a task as system paper{'' if linked == 1 else 's'})"
     return f"{papers:,} paper{'' if papers == 1 else 's'}: {', '.join(parts)}{hint}"

@@ -83,8 +83,9 @@ _STATUS_CUES = {
 
 
 def choose(ranker: Ranker, candidates: Sequence[Candidate[str, Value]]) -> Value | None:
+    """One that is likelier than all others, and nothing, together."""
     choice = ranker.best(candidates)
-    return choice and choice.evidence
+    return choice.evidence if choice and choice.probability > 1 / 2 else None
 
 
 def _cues(prefix: str, cues: dict[str, re.Pattern[str]], text: str) -> Features:

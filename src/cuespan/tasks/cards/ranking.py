@@ -54,8 +54,9 @@ class Ranking:
         return f"{subtask}{winners}, {self.score_text(self.rows[0])} ({self.measure})"
 
     def score_text(self, row: Row) -> str:
-        """With as many decimals as the longest score has."""
-        decimals = (len(f"{r.score:.6f}".rstrip("0").partition(".")[2]) for r in self.rows)
+        """With as many decimals as the best few have, so that a column lines up."""
+        rows = (row, *self.rows[:10])
+        decimals = (len(f"{each.score:.6f}".rstrip("0").partition(".")[2]) for each in rows)
         return f"{row.score:.{max(decimals)}f}"
 
     def report_table(self) -> ReportTable:

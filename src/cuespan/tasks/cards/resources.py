@@ -81,13 +81,18 @@ def link_candidates(
     starts = [passage.source.start for passage in passages]
     names = _names(paper, passages)
     hosts = Counter(_owner(link.url) for link in links)
+    places = [bisect_right(starts, link.offset - 1) - 1 if link.offset else -1 for link in links]
+    beside: dict[int, set[str]] = {}
+    for link, at in zip(links, places, strict=True):
+        if at >= 0:
+            beside.setdefault(at, set()).add(address(link.url))
     candidates = []
-    for link in links:
-        at = -1 if link.offset is None else bisect_right(starts, link.offset - 1) - 1
+    for link, at in zip(links, places, strict=True):
         passage = passages[at] if at >= 0 else None
         features = {
             **_address_features(link.url, paper, names, year),
             **_context_features(link, paper, passage),
+            "one of several": math.log(len(beside.get(at, [0]))),
             "owner recurs": math.log(hosts[_owner(link.url)]),
         }
         value = address(link.url.replace("%20", ""))
@@ -131,6 +136,7 @@ def _address_features(url: str, paper: Paper, names: set[str], year: int | None)
     surnames = {name.split()[-1].lower() for name in paper.authors}
     years = {int(found) for found in re.findall(r"(?<!\d)20[0-4]\d(?!\d)", whole)}
     is_this_year = bool(year and years & {year}) or any(str(y) in paper.title for y in years)
+    is_own = is_this_year or any(name in letters for name in (*names, *title))
     kinds = [name for name, pattern in _HOSTS.items() if pattern.search(whole)]
     return {
         **marks("host", kinds),
@@ -140,6 +146,7 @@ def _address_features(url: str, paper: Paper, names: set[str], year: int | None)
         "bare platform": not path and "competition" in kinds,
         "names the task": any(name in letters for name in names),
         "title words": math.log1p(sum(word in letters for word in title)),
+        "another's competition": "competition" in kinds and len(path) > 25 and not is_own,
         "names an author": any(len(name) > 3 and name in letters for name in surnames),
         "names an event": bool(_EVENT.search(whole)),
         "this year": is_this_year,

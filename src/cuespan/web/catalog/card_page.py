@@ -12,6 +12,8 @@ from cuespan.web.catalog.links import Links, web_address
 from cuespan.web.pages import render
 
 _SIMILAR_SHOWN = 5
+_ROWS_SHOWN = 10  # of a ranking; the rest are folded away
+_RESOURCE_NAMES = {"site": "Site", "data": "Data", "code": "Code", "competition": "Competition"}
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,28 @@ def card_page(entry: Entry, alike: Iterable[Card], links: Links) -> str:
     write_bibtex([Hit(card, None, "")], citation)
     teams = [Value(str(card.teams.count), card.teams.source)] if card.teams else []
     series = [Value(card.series.name, card.series.source)] if card.series else []
+    resources = [
+        (_RESOURCE_NAMES[resource.kind], resource, web_address(resource.url))
+        for resource in card.resources
+    ]
+    papers = [(paper, web_address(paper.link)) for paper in card.systems]
     return render(
         "catalog/card.html",
         links=links,
         entry=entry,
         card=card,
         paper_link=web_address(card.link),
+        resources=resources,
+        papers=papers,
+        paper_numbers={paper.team: n for n, paper in reversed([*enumerate(card.systems, 1)])},
+        rows_shown=_ROWS_SHOWN,
         abstract="" if entry.abstract.strip() in paragraph else entry.abstract,
         fields=[
             ("Metrics", "metric", _by_sentence(card.metrics)),
             ("Languages", "language", _by_sentence(card.languages)),
             ("Data sets", "q", _by_sentence(card.datasets)),
+            ("Data size", None, _by_sentence([card.data_size] if card.data_size else [])),
+            ("Licence", None, _by_sentence([card.licence] if card.licence else [])),
             ("Teams that submitted", None, _by_sentence(teams)),
             ("Topics", "topic", _by_sentence(card.topics)),
             ("Series", "q", _by_sentence(series)),

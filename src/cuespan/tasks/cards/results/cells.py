@@ -12,7 +12,7 @@ _OWN_RANK = re.compile(rf"[%{_SIGNS} ]*[(\[]?(\d{{1,3}})[)\]]?[{_SIGNS} ]*")
 _RANK = re.compile(rf"[(\[#=]?(\d{{1,3}})(?:st|nd|rd|th|[-–]\d+)?[.)\]=]?[{_SIGNS} ]*")
 _LETTERS = re.compile(r"[^\W\d_]")
 _CITATION = re.compile(
-    r"\s*(?:\([^()]*(?:\bet al|\d{4}[a-z]?|no paper)[^()]*\)|\[[\d, ]+\]|<[^<>]*>)"
+    r"\s*(?:\([^()]*(?:\bet al|\d{4}[a-z]?|no paper)[^()]*\)|\[[\d, ]+\]|<[^<>@]*@[^<>]*>)"
     r"|^\([a-z]\) |[⁰¹²³⁴-⁹]+$"
 )
 _YEAR_ALONE = re.compile(r"\(\d{4}[a-z]?\)")

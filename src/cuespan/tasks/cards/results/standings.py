@@ -23,7 +23,9 @@ class Field:
 
     @cached_property
     def lines(self) -> list[Line]:
-        return [x for x in self.grid.lines if x.name and not terms.SUMMARY.fullmatch(x.name)]
+        lines = [x for x in self.grid.lines if x.name and not terms.SUMMARY.fullmatch(x.name)]
+        # A table of means and medians may have a stray row or two with other names.
+        return lines if len(self.grid.lines) - len(lines) <= max(len(lines), 2) else []
 
     @cached_property
     def is_baseline(self) -> list[bool]:
@@ -67,7 +69,7 @@ class Field:
     @cached_property
     def standings(self) -> list["Standings"]:
         columns = [c for c in range(len(self.grid.headers)) if c not in self.rank_columns]
-        return [s for column in columns if (s := Standings(self, column)).values]
+        return [s for column in columns if (s := Standings(self, column)).has_scores]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +95,15 @@ class Standings:
     def values(self) -> dict[int, float]:
         """The participants' scores."""
         return {p: value for p, value in self.scores.items() if not self.field.is_baseline[p]}
+
+    @property
+    def has_scores(self) -> bool:
+        """Whole numbers are scores only under a header that says so."""
+        scores = (self.field.lines[place].scores[self.column] for place in self.values)
+        return any(
+            not score.is_whole or terms.SCORE_HEADER.search(self.header)
+            for score in filter(None, scores)
+        )
 
     @cached_property
     def trend(self) -> float:
@@ -149,7 +160,9 @@ class Standings:
                 is_tied = not line.cells[column] and any(printed[place:])
                 last = printed[place] or (last if is_tied else None)
                 if place in self.values and last and (printed[place] or self._ties(place, ranks)):
-                    ranks[place] = last
+                    # Only the paper's word or an equal score makes a second winner.
+                    is_sure = printed[place] or self.values[place] == self.values[place - 1]
+                    last = ranks[place] = last if is_sure else max(last, 2)
             return ranks
         own = self.own_ranks
         return own if 2 * len(own) > len(self.values) and sign * self.trend_by(own) > 1 / 2 else {}

@@ -17,6 +17,7 @@ _WINNER = re.compile(
     r"(?<=[ (])[“\"']?((?!F1|F-|Task|Subtask|Track)"
     r"[A-Z][\w@&+-]+(?: [A-Z][\w@&+-]+){0,2})[”\"']?[,)]"
 )
+_AVERAGE = re.compile(r"\b(macro|micro|weighted)(?:[ -]averaged?)?[ -]$", re.IGNORECASE)
 _CUES = {
     name: re.compile(pattern)
     for name, pattern in {
@@ -86,11 +87,14 @@ def stated_ranking(passages: Sequence[Passage], ranker: Ranker) -> tuple[Ranking
 
 
 def _metric(statement: Statement) -> str | None:
-    """The nearest that the sentence names."""
+    """The nearest that the sentence names. One after the score must be much nearer."""
     passage, start, end = statement
     mentions = vocabulary("metrics").find(passage)
-    nearest = min(mentions, key=lambda m: max(start - m.end, m.start - end), default=None)
-    return nearest and nearest.name
+    nearest = min(mentions, key=lambda m: max(start - m.end, 3 * (m.start - end)), default=None)
+    if nearest is None:
+        return None
+    kind = _AVERAGE.search(passage.text, 0, nearest.start)
+    return f"{kind[1].lower()} {nearest.name}" if kind else nearest.name
 
 
 def _subtask(statement: Statement) -> str | None:

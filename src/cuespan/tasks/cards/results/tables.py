@@ -1,9 +1,9 @@
 """Which of a paper's tables rank its participants, by which column, and which comes first."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
 from cuespan.papers.paper import Paper
@@ -16,7 +16,7 @@ from cuespan.tasks.cards.results.grids import grids_of
 from cuespan.tasks.cards.results.prose import Prose, key_of
 from cuespan.tasks.cards.results.standings import Field, Standings
 
-MOST_GRIDS = 200  # the first of a paper that are judged
+MOST_GRIDS, MOST_CELLS = 200, 50_000  # the first of a paper that are judged
 
 _MOST_MEASURES = 60  # of a turned grid, whose rows they are
 _LETTER = re.compile(r"[A-D](?= \()")  # "A (macro F1)"
@@ -35,7 +35,9 @@ class Tables:
     def __init__(self, paper: Paper, passages: Sequence[Passage]) -> None:
         self._prose = Prose(passages)
         self._title = paper.title
-        grids = islice(chain.from_iterable(map(grids_of, paper.tables)), MOST_GRIDS)
+        cells = accumulate(sum(map(len, table.rows)) for table in paper.tables)
+        tables = (t for t, count in zip(paper.tables, cells, strict=True) if count <= MOST_CELLS)
+        grids = islice(chain.from_iterable(map(grids_of, tables)), MOST_GRIDS)
         fields = (Field(grid, self._prose.calls_baseline) for grid in grids)
         self.fields = [f for f in fields if 0 < len(f.standings) <= _MOST_MEASURES]
         named = {(id(f.grid.table), key_of(n)) for f in self.fields for n in features.names_of(f)}
@@ -47,12 +49,21 @@ class Tables:
         ]
 
     def readings(self, rankers: Mapping[str, Ranker]) -> list[Candidate[Reading, None]]:
+        # The parts of one table are ranked by the same column.
+        votes: dict[object, float] = defaultdict(float)
+
+        def key(standings: Standings) -> object:
+            return id(standings.grid.table), standings.grid.headers, standings.column
+
+        for field in self.fields:
+            for standings, probability, _ in rankers["column"].ranked(self.columns(field)):
+                votes[key(standings)] += probability
         found = []
         for field in self.fields:
-            standings = rankers["column"].ranked(self.columns(field))[0].value
-            reading = self._read(standings, rankers)
-            described = features.grid_features(*reading, self._prose, self._everywhere)
-            found.append(Candidate(reading, described, None))
+            reading = self._read(max(field.standings, key=lambda s: votes[key(s)]), rankers)
+            if _has_its_top(*reading):
+                described = features.grid_features(*reading, self._prose, self._everywhere)
+                found.append(Candidate(reading, described, None))
         return found
 
     def placed(self, rankers: Mapping[str, Ranker]) -> list[Candidate[Reading, None]]:
@@ -91,13 +102,23 @@ class Tables:
         return tuple(ranking for ranking in rankings.values() if ranking.rows[0].rank)
 
     def _read(self, standings: Standings, rankers: Mapping[str, Ranker]) -> Reading:
-        """A measure that the header names has its own direction."""
-        if "↑" in standings.header or terms.ERROR_MEASURE.search(standings.header):
-            return Reading(standings, "↑" in standings.header)
+        """A measure that the header names has its own direction, and so have printed ranks."""
+        is_error = terms.ERROR_MEASURE.search(standings.header) is not None
+        if is_error != (terms.GAIN_MEASURE.search(standings.header) is not None):
+            return Reading(standings, not is_error)
+        for trend in standings.rank_trends.values() if len(standings.values) > 2 else ():
+            if abs(trend) == 1:
+                return Reading(standings, trend > 0)
         return Reading(standings, rankers["lower"].best([self.lower(standings)]) is None)
 
     def lower(self, standings: Standings) -> Candidate[str, None]:
         return Candidate("lower", features.direction_features(standings, self._prose), None)
+
+
+def _has_its_top(standings: Standings, higher_is_better: bool) -> bool:
+    """The rest of a long ranking, printed as a table of its own, has no winner."""
+    rows = standings.rows(higher_is_better)
+    return 0 < (rows[0].rank or 0) <= 1 + sum(row.rank is None for row in rows)
 
 
 def _part(text: str) -> re.Match[str] | None:
@@ -135,10 +156,12 @@ def _subtask(standings: Standings, caption: str, title: str) -> str | None:
     grid = standings.grid
     inner = [part[0] for text in (grid.name_header, standings.header) if (part := _part(text))]
     inner += [grid.title] if grid.title else []
-    outer = _part(caption)
-    # A caption that names several is about the whole table.
-    is_general = inner and outer and terms.SUBTASK.findall(caption) != [outer[0]]
-    parts = inner if is_general or not outer else [outer[0], *inner]
+    # A caption that names several subtasks or languages is about the whole table.
+    outer = terms.SUBTASK.findall(caption)
+    if len(outer) > 1 or any(map(terms.SUBTASK.search, inner)):
+        outer = []
+    language = None if inner else _part(terms.SUBTASK.sub("", caption))
+    parts = [*outer, *inner, *([language[0]] if language else [])]
     subtask = ", ".join({key_of(part): part for part in parts}.values())
     return subtask[:1].upper() + subtask[1:] or None
 
@@ -166,5 +189,6 @@ def _metric(header: str, caption: str) -> str | None:
         return header
     named = {mention.name for mention in vocabulary("metrics").find(Words(caption))}
     if len(named) == 1:
-        return f"{named.pop()} ({header})" if header else named.pop()
+        is_bare = key_of(header) in ("", "score", "scores")
+        return named.pop() if is_bare else f"{named.pop()} ({header})"
     return header or None

@@ -24,7 +24,8 @@ MODEL = _any_of(
 )
 SUMMARY = _any_of(
     r"(?:(?:macro|micro|grand|global|weighted)[ -]?)?(?:av(?:era)?ge?|mean|median|min(?:imum)?"
-    r"|max(?:imum)?|highest|lowest|best|worst|total|overall|all|s\.?t?d(?:ev)?|standard dev\w*|iqr)"
+    r"|max(?:imum)?|highest|lowest|best|worst|total|overall|all|s\.?t?d(?:ev)?|standard dev\w*"
+    r"|iqr|q[13]|(?:\w+ )?quartile)"
     r"\.?(?:[ ±(].*)?"
 )
 UNOFFICIAL = _any_of(
@@ -40,11 +41,13 @@ NAME_HEADERS = tuple(
 )
 RUN_HEADER = _any_of(r"\bruns?\b|model|method|name|approach")
 RANK_HEADER = _any_of(r"^(?:#|no\.?|pos\.?|)$|\b(?:rank|rnk|rk|place|position)(?:ing)?\b")
+SCORE_HEADER = _any_of(r"score|points|%|acc|\bf-?1|prec|recall|bleu|\bwer\b|\belo\b")
 GROUP_HEADER = _any_of(r"lang|task|track|\bdata|\bset\b|domain|corpus|pair|direction|setting")
 SUBTASK = re.compile(
     r"\b(?i:sub-? ?(?:task|track)|task|track|scenario|slot)[ -]?"
     r"(?:\d{1,2}(?:\.\d)?[A-Za-z]?|[A-H]\d?|I{1,3}|IV)\b"
 )
+GAIN_MEASURE = _any_of(r"↑|\b(?:[prf]|f-?1|f-(?:score|measure)|prec\w*|rec(?:all)?|acc\w*|bleu)\b")
 ERROR_MEASURE = _any_of(
     r"↓|\b(?:r?mse|a?mae\w?|mape|[wcpts]er|hter|eer|fpr|n?ed|kld|emd|jsd|r?ae|erde\w*|ppl|brier)\b"
     r"|error|loss|distance|perplexity|entropy|divergence|levenshtein|lower is better"

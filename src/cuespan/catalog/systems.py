@@ -1,0 +1,107 @@
+"""Participants' papers in a catalogue. The caller holds the transaction.
+
+Links follow from what the catalogue holds, so the order of adding does not matter.
+"""
+
+import hashlib
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+import msgspec
+
+from cuespan import __version__
+from cuespan.catalog.store import stored_card
+from cuespan.catalog.words import index_card, spelled
+from cuespan.tasks.cards.card import Card, SystemPaper
+from cuespan.tasks.cards.ranker import shipped_rankers
+from cuespan.tasks.cards.systems.entrant import Entrant, merged
+from cuespan.tasks.cards.systems.linking import Linker, Overview
+
+
+class _Links(msgspec.Struct):
+    """Those of one year's papers, by the card's number, and a digest of what they came from."""
+
+    digest: str
+    papers: dict[int, list[SystemPaper]]
+
+
+def store_entrant(connection: sqlite3.Connection, entrant: Entrant) -> None:
+    connection.execute(
+        "INSERT OR REPLACE INTO entrants VALUES (?, ?, ?)",
+        (_title_key(entrant.title), entrant.id, msgspec.json.encode(entrant).decode()),
+    )
+
+
+def link_systems(connection: sqlite3.Connection) -> set[str]:
+    """Bring each card's ``systems`` up to date. Returns the ids of the papers that have a task."""
+    if not connection.execute("SELECT 1 FROM entrants").fetchone():
+        return set()
+    rows = connection.execute("SELECT number, record, abstract, text FROM cards").fetchall()
+    cards = {row["number"]: stored_card(row["record"]) for row in rows}
+    abstracts = {row["number"]: row["abstract"] for row in rows}
+    overviews = {
+        Overview.of(cards[number], abstract, text): number for number, _, abstract, text in rows
+    }
+    with_card = {_title_key(card.extraction.title) for card in cards.values()}
+    by_year: dict[int | None, list[Entrant]] = defaultdict(list)
+    for key, entrant in _entrants(connection):
+        if not key or key not in with_card:
+            by_year[entrant.year].append(entrant)
+    systems: dict[int, list[SystemPaper]] = defaultdict(list)
+    for year, entrants in by_year.items():
+        near = {overview: n for overview, n in overviews.items() if overview.may_be_of(year)}
+        for number, papers in _links(connection, year, entrants, near).items():
+            systems[number] += papers
+    for number, card in cards.items():
+        linked = replace(card, systems=_best_first(systems[number], card))
+        if linked != card:
+            record = json.dumps(linked.record(), ensure_ascii=False)
+            connection.execute("UPDATE cards SET record = ? WHERE number = ?", (record, number))
+            index_card(connection, number, linked, abstracts[number])
+    return {paper.id for papers in systems.values() for paper in papers}
+
+
+def _title_key(title: str) -> str:
+    return "".join(spelled(title))
+
+
+def _entrants(connection: sqlite3.Connection) -> Iterator[tuple[str, Entrant]]:
+    """Copies of one paper become one. A team may use the same title in another year."""
+    rows = connection.execute("SELECT title_key, record FROM entrants ORDER BY title_key, id")
+    for key, group in groupby(rows, lambda row: row[0]):
+        copies = [msgspec.json.decode(row[1], type=Entrant) for row in group]
+        if key and len({copy.year for copy in copies} - {None}) < 2:
+            copies = [merged(copies)]
+        yield from ((key, copy) for copy in copies)
+
+
+def _links(
+    connection: sqlite3.Connection,
+    year: int | None,
+    entrants: list[Entrant],
+    overviews: dict[Overview, int],
+) -> dict[int, list[SystemPaper]]:
+    """Adding one paper to a large catalogue links only the years that it can change."""
+    state = msgspec.json.encode([__version__, entrants, list(overviews.items())])
+    digest = hashlib.blake2b(state, digest_size=16).hexdigest()
+    row = connection.execute("SELECT record FROM links WHERE year = ?", (year or 0,)).fetchone()
+    if row and (known := msgspec.json.decode(row[0], type=_Links)).digest == digest:
+        return known.papers
+    linker = Linker(sorted(overviews, key=lambda o: (o.title, o.year or 0, o.abstract)))
+    ranker = shipped_rankers("card-systems")["task"]
+    papers: dict[int, list[SystemPaper]] = {}
+    for overview, paper in filter(None, (linker.link(entrant, ranker) for entrant in entrants)):
+        papers.setdefault(overviews[overview], []).append(paper)
+    record = msgspec.json.encode(_Links(digest, papers)).decode()
+    connection.execute("INSERT OR REPLACE INTO links VALUES (?, ?)", (year or 0, record))
+    return papers
+
+
+def _best_first(papers: list[SystemPaper], card: Card) -> tuple[SystemPaper, ...]:
+    teams = (row.team for ranking in card.results for row in ranking.rows if row.team)
+    places: dict[str | None, int] = {team: at for at, team in enumerate(dict.fromkeys(teams))}
+    return tuple(sorted(papers, key=lambda p: (places.get(p.team, len(places)), p.title, p.id)))

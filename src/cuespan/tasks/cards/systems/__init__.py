@@ -1,0 +1,1 @@
+"""Participants' papers, and the tasks and teams that they belong to."""

@@ -1,0 +1,199 @@
+"""Which task a system paper took part in, if any of those that are known."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from heapq import nlargest
+from itertools import pairwise
+
+from cuespan.papers.readers.urls import address
+from cuespan.tasks.cards.card import Card, SystemPaper
+from cuespan.tasks.cards.fields.passages import WORD, YEAR
+from cuespan.tasks.cards.ranker import Candidate, Features, Ranker
+from cuespan.tasks.cards.results.prose import key_of
+from cuespan.tasks.cards.systems.entrant import Entrant
+from cuespan.tasks.cards.systems.teams import ranked_team, titled_team
+
+_RIVALS = 8  # the tasks most alike in words, which the ranker then judges
+_STEM = 6  # letters
+_NUMBER = re.compile(r"(?<!sub)(?<!sub-)(?<!sub )\btask[ #-]{0,2}(\d{1,2})\b", re.IGNORECASE)
+_COMMON = frozenset(
+    WORD.findall(
+        "a an and are as at be by for from has have in is it of on or our that the their this to "
+        "was we were which with shared task tasks overview findings results report paper using "
+        "based system systems model models first second third teams participants"
+    )
+)
+_CUES = {
+    name: re.compile(pattern)
+    for name, pattern in {
+        "event": r"shared.task|competition|sub-?task|\btask \d|\btrack\b",
+        "entered": r"\bwe (?:\w+ )?(?:participat|submit|took part|enter)"
+        r"|\b(?:our|['’]s) (?:\w+ ){0,2}(?:submi|system|particip|entr|contribution|solution|team)",
+        "placed": r"\brank(?:ed|ing|s)?\b|\bplace[d ]|leaderboard|\bofficial|\bwinn",
+        "organised": r"workshop|we organi[sz]|this (?:report|survey)|participants|teams submitted",
+    }.items()
+}
+
+
+def _stems(text: str) -> list[str]:
+    words = re.findall(r"[^\W\d_]{2,}", text.lower())
+    return [word[:_STEM] for word in words if word not in _COMMON]
+
+
+def _coined(text: str) -> set[str]:
+    """Acronyms, and names such as "RudeEval", without their years."""
+    words = (re.sub(r"\d+$", "", word) for word in WORD.findall(text))
+    return {word.lower() for word in words if len(word) > 2 and not word[1:].islower()}
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    """What a system paper is compared with."""
+
+    title: str
+    abstract: str
+    year: int | None
+    venue: str | None
+    text: str = ""  # of the whole paper, if there is more than the abstract
+    teams: tuple[str, ...] = ()  # best first
+    links: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, card: Card, abstract: str, text: str) -> "Overview":
+        rows = (row for ranking in card.results for row in ranking.rows if not row.baseline)
+        return cls(
+            card.extraction.title,
+            abstract,
+            card.year,
+            card.venue,
+            text if len(text) > 2 * len(abstract) + len(card.extraction.title) else "",
+            tuple(dict.fromkeys(row.team for row in rows if row.team)),
+            tuple(address(resource.url) for resource in card.resources),
+        )
+
+    @cached_property
+    def title_stems(self) -> list[str]:
+        return _stems(self.title)
+
+    @cached_property
+    def stems(self) -> Counter[str]:
+        return Counter(2 * self.title_stems + _stems(self.abstract))
+
+    @cached_property
+    def letters(self) -> str:
+        return key_of(self.text)
+
+    def may_be_of(self, year: int | None) -> bool:
+        """An overview can be printed a year before or after its participants' papers."""
+        return not year or not self.year or abs(year - self.year) <= 1
+
+
+class Linker:
+    """For papers of one year. The rarity of a word is that among the overviews."""
+
+    def __init__(self, overviews: Sequence[Overview]) -> None:
+        counts = Counter(stem for overview in overviews for stem in overview.stems)
+        self._unseen = math.log(len(overviews) + 4)
+        self._rarity = {s: math.log((len(overviews) + 4) / count) for s, count in counts.items()}
+        self._overviews = overviews
+        self._holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for place, overview in enumerate(overviews):
+            for stem, weight in self._vector(overview.stems).items():
+                self._holders[stem].append((place, weight))
+
+    def link(self, entrant: Entrant, ranker: Ranker) -> tuple[Overview, SystemPaper] | None:
+        choice = ranker.best(self.candidates(entrant))
+        if choice is None:
+            return None
+        team = ranked_team(entrant, choice.value.teams) or titled_team(entrant.title)
+        return choice.value, SystemPaper(entrant.id, entrant.title, team, entrant.link)
+
+    def candidates(self, entrant: Entrant) -> list[Candidate[Overview, None]]:
+        text = f"{entrant.title} {entrant.opening} {entrant.mentions}"
+        stems = _stems(text)
+        cosines: dict[int, float] = defaultdict(float)
+        for stem, weight in self._vector(Counter(stems + _stems(entrant.title))).items():
+            for place, other in self._holders.get(stem, ()):
+                cosines[place] += weight * other
+        at_home = [p for p in cosines if _is_at_home(entrant, self._overviews[p])]
+        rivals = {*nlargest(_RIVALS, cosines, cosines.__getitem__)}
+        rivals.update(nlargest(_RIVALS, at_home, cosines.__getitem__))
+        own = _own_features(entrant)
+        candidates = []
+        for place in sorted(rivals):
+            overview, cosine = self._overviews[place], cosines[place]
+            others = [cosines[p] for p in (at_home if place in at_home else rivals) if p != place]
+            features = {
+                **own,
+                **self._word_features(entrant, stems, overview),
+                **_name_features(entrant, text, overview),
+                "cosine": 3 * math.sqrt(cosine),
+                "behind another": 5 * max(max(others, default=0) - cosine, 0),
+            }
+            candidates.append(Candidate(overview, features, None))
+        return candidates
+
+    def _vector(self, counts: Mapping[str, int]) -> dict[str, float]:
+        weights = {s: math.sqrt(n) * self._rarity.get(s, self._unseen) for s, n in counts.items()}
+        length = math.hypot(*weights.values())
+        return {stem: weight / length for stem, weight in weights.items()}
+
+    def _word_features(self, entrant: Entrant, stems: list[str], overview: Overview) -> Features:
+        named = overview.title_stems
+        whole = sum(map(self._rarity.__getitem__, named)) or 1
+        pairs = set(pairwise(named))
+
+        def covered(by: set[str]) -> float:
+            return 2 * sum(self._rarity[stem] for stem in named if stem in by) / whole
+
+        return {
+            "title in text": covered(set(stems)),
+            "title in title": covered(set(_stems(entrant.title))),
+            "title's phrases": 2 * len(pairs & set(pairwise(stems))) / (len(pairs) or 1),
+        }
+
+
+def _is_at_home(entrant: Entrant, overview: Overview) -> bool:
+    return bool(entrant.venue) and (entrant.venue, entrant.year) == (overview.venue, overview.year)
+
+
+def _own_features(entrant: Entrant) -> Features:
+    """Whether it is a system paper at all."""
+    front = f"{entrant.title} {entrant.opening}".lower()
+    return {
+        **{f"says:{name}": 1.0 for name, cue in _CUES.items() if cue.search(front)},
+        "reads as system": entrant.reads_as_system,
+        "team in title": titled_team(entrant.title) is not None,
+    }
+
+
+def _name_features(entrant: Entrant, text: str, overview: Overview) -> Features:
+    ours = _NUMBER.findall(entrant.title) or _NUMBER.findall(entrant.opening)
+    theirs = _NUMBER.findall(overview.title)
+    years, year = YEAR.findall(f"{entrant.title} {entrant.opening}"), YEAR.search(overview.title)
+    year_named = year[0] if year else str(overview.year or "")
+    names = _coined(overview.title) - {key_of(overview.venue or "")}
+    both_venues = bool(entrant.venue and overview.venue)
+    is_venue_named = bool(overview.venue) and key_of(overview.venue or "") in key_of(text)
+    is_same_venue = entrant.venue == overview.venue if both_venues else is_venue_named
+    team = key_of(titled_team(entrant.title) or "")
+    author = entrant.authors[0].split()[-1] if entrant.authors else ""
+    is_cited = bool(author) and f"{key_of(author)}etal" in overview.letters
+    is_named = len(team) > 2 and team in overview.letters
+    return {
+        "same number": bool(set(ours) & set(theirs)),
+        "other number": bool(ours and theirs) and not set(ours) & set(theirs),
+        "other year": bool(entrant.year and overview.year) and entrant.year != overview.year,
+        "names its year": year_named in years,
+        "names another year": bool(years and year_named) and year_named not in years,
+        "other venue": both_venues and not is_same_venue and not is_venue_named,
+        "same venue": is_same_venue,
+        "names the task": bool(names & set(WORD.findall(re.sub(r"\d", " ", text.lower()))))
+        or bool(set(entrant.links) & set(overview.links)),
+        "in the overview": is_named or is_cited or ranked_team(entrant, overview.teams) is not None,
+        "not in the overview": bool(overview.text and team) and not is_named and not is_cited,
+    }
