@@ -38,8 +38,8 @@ def description(path: Path) -> object:
     return cuespan.extract_task(path, force=True)
 
 
-def everything(path: Path) -> object:
-    return cuespan.extract_task(cuespan.read_paper(path), force=True)
+def prose(path: Path) -> object:
+    return cuespan.read_paper(path, prose_only=True)
 
 
 def pdfplumber(path: Path) -> object:
@@ -95,15 +95,18 @@ def main() -> None:
         arguments.error(f"no PDFs in {folder}")
 
     jobs = {
+        "Prose": prose,
         "Sections and sentences": sentences,
         "Prose, tables, footnotes and links": cuespan.read_paper,
         "Description": description,
-        "Description, with all the rest": everything,
     }
     dump, *times = seconds_per_file([bare_dump, *jobs.values()], paths, clock)
     print(f"{len(paths)} PDFs; PDFium's bare text dump takes {1000 * dump:.0f} ms each")
     for name, seconds in zip(jobs, times, strict=True):
         print(f"{name}: {1000 * seconds:.0f} ms, {seconds / dump:.2f} times")
+    # The model remembers sentences, so a second description of a paper would be too quick.
+    everything = times[3] + times[2] - times[0]
+    print(f"Description, plus what tables, footnotes and links add: {everything / dump:.2f} times")
     for peer, count in ((pdfplumber, options.plumber_papers), (pymupdf4llm, options.peer_papers)):
         if not count or not find_spec(peer.__name__):
             print(f"Against {peer.__name__}: not run; it is in the 'peers' dependency group")

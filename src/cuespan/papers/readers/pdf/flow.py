@@ -17,8 +17,8 @@ def follow_sentences(blocks: list[Block], left_out: set[Line], body: Body) -> li
     lines = [line for line, block in pairs if _may_be_prose(line, block, body)]
     prose = {line for line, block in pairs if block.role is Role.PROSE} - left_out
     last: list[Line] = []  # the latest lines of prose
-    for before, line in zip([None, *lines], lines, strict=False):
-        if line not in prose and last and _goes_on(last, line, before is last[-1], body):
+    for previous, line in zip([None, *lines], lines, strict=False):
+        if line not in prose and last and _goes_on(last, line, previous is last[-1], body):
             prose.add(line)
         if line in prose:
             last = [*last[-2:], line]

@@ -14,10 +14,10 @@ _STEMS = {
     "fid ific ifie efin efit efix ofil ofit ofic nfin nfig nfid isfi fib fict fisc",
     "fl": "flow flect flu flat flex flag flaw flict float floor flip fly flash flee flam iefl",
     "ff": "diffe effect affe offe effo suffe staff buffe affo offs stuff coffe diffu cliff",
-    "ffi": "effici suffi diffic offic affil affix affin traffic affirm",
+    "ffi": "effici suffi diffic offic affil affix affini traffic affirm",
     "ffl": "offlin shuffl baffl affluen",
-    "ti": "tion tive ctive ative tivi tical tics ting time tial ties titl tima ntif ntit ntil ulti atis "
-    "artic atic atin tinu stig",
+    "ti": "tion tive ctive ative tivi tical tics ting time tial ties titl tima ntif ntit ntil "
+    "ulti atis artic atic atin tinu stig",
     "tt": "tter tten ttem ttri ttle ttac ttom tted",
     "tti": "etting itting utting attitu attic",
     "ft": "after often oftw left shift draft soft craft",

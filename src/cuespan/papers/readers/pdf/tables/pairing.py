@@ -33,7 +33,7 @@ def pair_tables(layout: Layout) -> list[tuple[Caption, Region | None]]:
 
 def _options(layout: Layout, caption: Caption, others: list[Caption]) -> list[Region]:
     """The tables above and below, the likelier first."""
-    found = []
+    found: list[Region] = []
     for step, edge in ((UP, caption.top), (DOWN, caption.bottom)):
         items = layout.items(edge, step, *_slot(layout, caption, others, edge, step))
         found += filter(None, [grow(layout, items, edge, step)])
