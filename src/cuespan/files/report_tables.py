@@ -212,7 +212,7 @@ def tables_html(tables: Iterable[ReportTable]) -> str:
     """For a notebook, which brings its own style. The classes keep it from reading $ as maths."""
 
     def row(cells: Iterable[Cell], tag: str, names: int) -> str:
-        sides = chain(["left"] * names, repeat("right"))
+        sides = chain(["left"] * names, repeat("right;white-space:nowrap"))
         return "<tr>{}</tr>".format(
             "".join(
                 f'<{tag} style="text-align:{side}">{escape(cell_text(cell))}</{tag}>'
