@@ -1,17 +1,18 @@
-"""The diary benchmark: five folds by writer, with the encoder and every later stage refitted.
+"""The diary benchmark: five folds by writer, with every stage that sees a diary refitted.
 
 The labels are derived by rule from the writers' ratings. These are not CLPsych scores.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from cuespan.learn.embedding import EncoderSource
+from cuespan.learn.cache import VectorCache
 from cuespan.learn.folds import grouped_folds
 from cuespan.learn.schedule import Schedule, Training
+from cuespan.learn.vectors import Vectors
 from cuespan.scoring.bootstrap import estimate, intervals
 from cuespan.scoring.moments import Moments
 from cuespan.tasks.moments.systems import SYSTEMS
@@ -19,26 +20,39 @@ from cuespan.tasks.moments.systems.base import MoodSystem
 from cuespan.tasks.posts.affect import Floats
 from cuespan.tasks.posts.features import Features, Posts
 from cuespan.timelines.timeline import Timeline
-from training.affect import EncoderTrainer, trainer_parser
-from training.mood import fit_system
+from training.affect import NetworkTrainer, trainer_parser
 from training.mood_data import Entry, as_timeline, diary_timelines, read_diaries
+from training.mood_trainer import LastStages, MoodTrainer
 
 FOLDS = 5
 SHIPPED = "shipped"  # the model of `mood detect`, which learns from the ratings
+
+
+@dataclass
+class FoldFeatures(Features):
+    """The affect that an encoder with a fold's heads gives, from the network's kept outputs."""
+
+    stages: LastStages = field(kw_only=True)
+
+    def _affect_rows(self, texts: Sequence[str]) -> Vectors:
+        said = [text for text in texts if text]
+        rows = iter(self.stages.heads.affect(self.stages.trainer.read(said)))
+        found = {text: next(rows) for text in said}
+        return np.array([found.get(text, 0 * found[said[0]]) for text in texts])
 
 
 @dataclass(frozen=True)
 class Fold:
     train: Sequence[Entry]
     test: Sequence[Entry]
-    features: Features  # from an affect encoder that has seen ``train`` only
+    features: FoldFeatures  # They know ``train`` only.
 
 
-def make_folds(entries: Sequence[Entry], trainer: EncoderTrainer) -> Iterator[Fold]:
-    for sides in grouped_folds([entry.writer for entry in entries], FOLDS, trainer.seed):
+def make_folds(entries: Sequence[Entry], trainer: MoodTrainer) -> Iterator[Fold]:
+    cache = VectorCache(trainer.networks.folder)
+    for sides in grouped_folds([entry.writer for entry in entries], FOLDS, trainer.networks.seed):
         train, test = ([entries[row] for row in rows] for rows in sides)
-        source = EncoderSource.at(trainer.second_stage(train))
-        yield Fold(train, test, Features(source, cached=trainer.cache.wrap))
+        yield Fold(train, test, FoldFeatures(cached=cache.wrap, stages=trainer.with_diaries(train)))
 
 
 def timelines_of(entries: Sequence[Entry]) -> list[Timeline]:
@@ -55,14 +69,14 @@ def predicted_valence(folds: Sequence[Fold]) -> dict[str, float]:
 
 
 def predicted_labels(
-    name: str, folds: Sequence[Fold], trainer: EncoderTrainer, training: Training, online: bool
+    name: str, folds: Sequence[Fold], training: Training, online: bool
 ) -> dict[str, str | None]:
     """By entry id."""
     found: dict[str, str | None] = {}
     for fold in folds:
         system: MoodSystem
         if name == SHIPPED:
-            system = fit_system(fold.train, trainer.unseen_valence(fold.train))
+            system = fold.features.stages.system
         else:
             system = SYSTEMS[name].fit(Posts(timelines_of(fold.train), fold.features), training)
         for timeline in system.relabelled(Posts(timelines_of(fold.test), fold.features), online):
@@ -91,6 +105,15 @@ def valence_cell(entries: Sequence[Entry], found: Mapping[str, float], seed: int
     return "{:.3f} [{:.3f}, {:.3f}]".format(*estimate(np.array(totals), pearson, seed))
 
 
+def composite_cell(entries: Sequence[Entry], found: Mapping[str, float]) -> str:
+    """SemEval's measure: r within writers and r between their means, averaged as Fisher's z."""
+    own = [np.array([(found[e.id], e.valence) for e in each]).T for each in by_writer(entries)]
+    within = np.mean([np.corrcoef(pair)[0, 1] for pair in own if np.ptp(pair, axis=1).all()])
+    between = np.corrcoef(np.array([pair.mean(axis=1) for pair in own]).T)[0, 1]
+    composite = np.tanh(np.arctanh([within, between]).mean())
+    return f"{composite:.3f} (within {within:.3f}, between {between:.3f})"
+
+
 def label_cells(
     entries: Sequence[Entry],
     gold: Mapping[str, str | None],
@@ -116,7 +139,7 @@ def main() -> None:
     arguments.add_argument("--epochs", type=int, default=Schedule.epochs, help="of bert-focal")
     options = arguments.parse_args()
     seed = options.seed
-    trainer = EncoderTrainer(options.data, options.cache, seed)
+    trainer = MoodTrainer(NetworkTrainer(options.data, options.cache, seed))
     training = Training(options.encoder, Schedule(epochs=options.epochs, seed=seed))
     entries = read_diaries(options.data)
     subsets = (entries, [entry for entry in entries if entry.is_essay])
@@ -131,9 +154,10 @@ def main() -> None:
     show("", ["All entries", "Essays only"])
     valence = predicted_valence(folds)
     show("Valence, r", [valence_cell(subset, valence, seed) for subset in subsets])
+    show("Composite r", [composite_cell(subset, valence) for subset in subsets])
     show("", [f"{'Macro F1':<22}IS     IE     O"] * 2)
     for name in options.system:
-        found = predicted_labels(name, folds, trainer, training, options.online)
+        found = predicted_labels(name, folds, training, options.online)
         show(name, [label_cells(subset, gold, found, seed) for subset in subsets])
 
 

@@ -15,7 +15,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import cycle, islice
 from pathlib import Path
 
-from training.affect import CHECKPOINT
+from training.affect_network import CHECKPOINT
 from training.arguments import parser
 from training.mood_data import read_diaries
 

@@ -19,7 +19,7 @@ from cuespan.tasks.risk.systems import SYSTEMS, default
 from cuespan.timelines.spellings import merged_risk_level
 from training.arguments import parser
 
-TARGETS = {3: 0.58, 5: 0.38}
+TARGETS = {3: 0.62, 5: 0.38}
 
 
 def row(report: cuespan.Report, name: str, mean: float) -> list[Cell]:
@@ -55,7 +55,7 @@ def main() -> int:
         "--no-lists", action="store_true", help="drop the default's keywords and themes"
     )
     given = arguments.parse_args()
-    for name in ("keywords", "themes", "theme-counts") if given.no_lists else ():
+    for name in ("keywords", "piece-themes", "piece-theme-counts") if given.no_lists else ():
         del default.PENALTIES[name]
     has_target = not given.recall_severe and not given.no_lists
     header = ["System", "Macro F1", "95% interval", "Repeats", "Calibration error"]

@@ -58,3 +58,23 @@ def cuespan(capfd):
         return Outcome(status, *capfd.readouterr())
 
     return call
+
+
+@pytest.fixture
+def first_encoder(monkeypatch, tmp_path):
+    """Lends release 0.1.0's affect encoder to the stored models that were kept without a copy."""
+    from cuespan.learn.embedding import ENCODER_FILES
+    from cuespan.learn.model_folder import open_model, save_model
+
+    whole, path = open_model(ROOT / "tests/stored/risk-markov-1", "risk"), tmp_path / "affect"
+    files = {name: whole.read(f"affect.{name}") for name in ENCODER_FILES}
+    save_model(
+        path,
+        kind="encoder",
+        system="affect",
+        files=files,
+        card="",
+        settings={},
+        data_fingerprint="",
+    )
+    monkeypatch.setattr("cuespan.tasks.posts.features.AFFECT", path)

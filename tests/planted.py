@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from cuespan.tasks.posts.affect import EMOTIONS
+from cuespan.tasks.posts.affect import EMOTIONS, RUNGS
 from cuespan.tasks.posts.features import Features
 from cuespan.timelines.timeline import Post, Timeline
 
@@ -76,5 +76,6 @@ class _RandomWords:
 class QuickFeatures(Features):
     """Each word has a random vector, and a text the sum of its words'."""
 
-    _affect_model = _RandomWords("affect", 3 + len(EMOTIONS) + _WIDTH)
+    _legacy_model = None
+    _piece_model = _RandomWords("pieces", 6 + len(EMOTIONS) + len(RUNGS) + 2 * _WIDTH)
     _vectorizer = _RandomWords("vectors", _WIDTH)

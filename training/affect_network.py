@@ -1,79 +1,222 @@
-"""The affect encoder as a PyTorch network, with its loss."""
+"""The affect encoder as a PyTorch network: it reads pieces of a post, and learns to pool them."""
 
+import copy
+import random
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import torch
-from tokenizers import Encoding
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+from torch.nn import functional
 
-from cuespan.learn.finetune import Network, fine_tune
-from cuespan.learn.schedule import Schedule
-from cuespan.tasks.posts.affect import EMOTIONS, Floats
+from cuespan.learn.finetune import Network
+from cuespan.tasks.posts.affect import EMOTIONS, RUNGS
+from cuespan.tasks.posts.pieces import pieces
 from training.affect_data import Example
 
+CHECKPOINT = "sentence-transformers/all-MiniLM-L6-v2"
 MAX_TOKENS = 128
 
-# The heads start from nothing, so they must move faster than the pretrained layers.
-_RATING_GAIN, _CLASS_GAIN = 15.0, 40.0
-_AROUSAL_WEIGHT, _TOPIC_WEIGHT, _EMOTION_WEIGHT = 0.5, 0.7, 0.4
+_FROZEN_LAYERS = 1
+_KEPT_UNITS = 1152  # of 1,536
+_TOKENS_PER_STEP = 600
+_WARM_UP_STEPS = 40
+_GAIN = 3.0  # The heads start from nothing, so they must move faster than the pretrained layers.
+_CLASS_GAIN = 3.0
+_TELLS_WEIGHT, _SEVERITY_WEIGHT, _EMOTION_WEIGHT = 0.4, 0.15, 0.12
+_DILUTED_WEIGHT = 0.2
 _RARE = -3.0  # the log odds of any one emotion, before training
+
+Post = list[list[int]]  # the token ids of each piece
+
+
+@dataclass(frozen=True)
+class Stage:
+    examples: list[Example]
+    rates: tuple[float, float]  # the first learning rate, and the last
+    dropped: float = 0.0  # the share of tokens
+    dilutes: bool = False
 
 
 class AffectNetwork(Network):
-    def __init__(self, checkpoint: str, seed: int) -> None:
-        super().__init__(checkpoint, MAX_TOKENS, seed)
+    def __init__(self, seed: int) -> None:
+        super().__init__(CHECKPOINT, MAX_TOKENS, seed)
         self.attention = nn.Linear(self.width, 1, bias=False)
-        self.ratings = nn.Linear(self.width, 2)  # valence, arousal
-        self.classes = nn.Linear(self.width, 1 + len(EMOTIONS))  # on topic, emotions
-        for head in (self.attention, self.ratings, self.classes):
+        self.places = nn.Linear(self.width, 2)  # what a piece gains by being first, and last
+        self.valence = nn.Linear(self.width, 1)
+        self.classes = nn.Linear(self.width, 1 + len(RUNGS) + len(EMOTIONS))
+        for head in (self.attention, self.places, self.valence, self.classes):
             for weights in head.parameters():
                 nn.init.zeros_(weights)
-        nn.init.constant_(self.classes.bias[1:], _RARE / _CLASS_GAIN)
-
-    def heads(self, states: Tensor, mask: Tensor) -> dict[str, Tensor]:
-        """Pooling by attention lets one telling sentence outweigh the chatter around it."""
-        shares = (self.attention(states) - 1e4 * (1 - mask.unsqueeze(-1))).softmax(1)
-        vector = nn.functional.normalize((states * shares).sum(1), dim=-1)
-        return {
-            "ratings": self.ratings(vector) * _RATING_GAIN,
-            "log_odds": self.classes(vector) * _CLASS_GAIN,
-            "vector": vector,
-        }
-
-    def start_ratings_from(self, weights: Floats, biases: Floats) -> None:
-        with torch.no_grad():
-            self.ratings.weight.copy_(torch.tensor(weights / _RATING_GAIN))
-            self.ratings.bias.copy_(torch.tensor(biases / _RATING_GAIN))
-
-    def learn(self, examples: Sequence[Example], schedule: Schedule, frozen_layers: int) -> None:
-        for part in (self.body.embeddings, *self.body.encoder.layer[:frozen_layers]):
+        nn.init.constant_(self.classes.bias[1 + len(RUNGS) :], _RARE / _GAIN / _CLASS_GAIN)
+        for part in (self.body.embeddings, *self.body.encoder.layer[:_FROZEN_LAYERS]):
             part.requires_grad_(False)
-            for module in part.modules():
-                if frozen_layers and isinstance(module, nn.Dropout):
-                    module.p = 0.0  # On a CPU it costs much, and these layers cannot overfit.
-        items = [(self.tokenizer.encode(example.text), example) for example in examples]
-        fine_tune(self, items, self._loss, lambda item: len(item[0]), schedule, _show)
+        self.eval()  # On a CPU dropout costs much. Dropping tokens does its work, and saves time.
 
-    def _loss(self, items: Sequence[tuple[Encoding, Example]]) -> Tensor:
-        outputs = self.read([tokens for tokens, _ in items])
+    def tokenized(self, text: str) -> Post:
+        return [self.tokenizer.encode(piece).ids for piece in pieces(text) or [""]]
+
+    def states(self, texts: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
+        """Text by token by width, and the mask. Only attention spends time on padding."""
+        ids = nn.utils.rnn.pad_sequence([torch.tensor(row) for row in texts], True, -1)
+        mask = ids >= 0
+        flat = self.body.embeddings(input_ids=ids.clamp(0))[mask]
+        rows, heads = mask.flatten().nonzero()[:, 0], self.body.config.num_attention_heads
+
+        def padded(values: Tensor) -> Tensor:
+            table = values.new_zeros(mask.numel(), self.width).index_copy(0, rows, values)
+            return table.view(*mask.shape, -1)
+
+        for layer in self.body.encoder.layer:
+            own = layer.attention.self
+            query, key, value = (
+                padded(part(flat)).unflatten(2, (heads, -1)).transpose(1, 2)
+                for part in (own.query, own.key, own.value)
+            )
+            mixed = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+            mixed = mixed.transpose(1, 2).reshape(-1, self.width).index_select(0, rows)
+            flat = layer.attention.output(mixed, flat)
+            flat = layer.output(layer.intermediate(flat), flat)
+        return padded(flat), mask
+
+    def summary(self, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Each piece's vector, and its log weight in the post: alone, if first, and if last."""
+        scores = self.attention(states)[..., 0].masked_fill(~mask, -1e4) * _GAIN
+        vector = (states * scores.softmax(1)[..., None]).sum(1)
+        weights = torch.cat([scores.logsumexp(1, keepdim=True), self.places(vector) * _GAIN], 1)
+        return vector, weights
+
+    def rate(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
+        """Valence, and the log odds of telling, of each rung and of each emotion."""
+        return self.valence(vectors)[:, 0] * _GAIN, self.classes(vectors) * _GAIN * _CLASS_GAIN
+
+    def plain_heads(self) -> list[nn.Linear]:
+        """The two heads of ``rate``, with their gains multiplied in."""
+        heads = [copy.deepcopy(head) for head in (self.valence, self.classes)]
+        for head, gain in zip(heads, (_GAIN, _GAIN * _CLASS_GAIN), strict=True):
+            for weights in head.requires_grad_(False).parameters():
+                weights *= gain
+        return heads
+
+    def summaries(self, posts: Sequence[Post]) -> list[Tensor]:
+        """Per post, a row per piece: its three weights, and its vector."""
+        vectors, weights = self.summary(*self.states([piece for post in posts for piece in post]))
+        return list(torch.cat([weights, vectors], 1).split([len(post) for post in posts]))
+
+    def prune(self, examples: Sequence[Example]) -> None:
+        """Drops the units that add least to each feed-forward layer, and lets the rest stand in."""
+        layers = list(self.body.encoder.layer)
+        seen: dict[nn.Module, list[Tensor]] = {layer.intermediate: [] for layer in layers}
+        hooks = [
+            part.register_forward_hook(lambda at, _, got: seen[at].append(got)) for part in seen
+        ]
+        posts = [self.tokenized(each.text) for each in examples]
+        with torch.no_grad():
+            for batch in _batches(posts):
+                self.summaries(posts[batch])
+            for layer, hook in zip(layers, hooks, strict=True):
+                hook.remove()
+                units = torch.cat(seen.pop(layer.intermediate))
+                _keep_units(layer.intermediate.dense, layer.output.dense, units)
+
+    def restore(self, weights: dict[str, Tensor]) -> None:
+        """Takes saved weights, pruned or not."""
+        for name, own in self.named_parameters():
+            own.data = weights[name]
+
+    def learn(self, stage: Stage, seed: int) -> None:
+        """One pass over the examples, in their order."""
+        examples, rates, dropped = stage.examples, stage.rates, stage.dropped
+        sampler = random.Random(seed)
+
+        def thinned(ids: list[int]) -> list[int]:
+            return [ids[0], *(at for at in ids[1:-1] if sampler.random() >= dropped), ids[-1]]
+
+        posts = [[thinned(ids) for ids in self.tokenized(each.text)] for each in examples]
+        batches = list(_batches(posts))
+        trained = [weights for weights in self.parameters() if weights.requires_grad]
+        optimizer = torch.optim.AdamW(trained, betas=(0.9, 0.99), fused=True)
+        recent = 0.0
+        for step, batch in enumerate(batches, 1):
+            rate = rates[0] + (rates[1] - rates[0]) * step / len(batches)
+            optimizer.param_groups[0]["lr"] = rate * min(1, step / _WARM_UP_STEPS)
+            read = list(zip(examples[batch], self.summaries(posts[batch]), strict=True))
+            loss = self._loss(read)
+            if stage.dilutes and (diluted := _diluted(read, sampler)):
+                loss += _DILUTED_WEIGHT * self._loss(diluted)
+            loss *= len(batches) / len(posts)
+            torch.autograd.backward(loss)
+            nn.utils.clip_grad_norm_(trained, 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+            recent += loss.item() / 50
+            if step % 50 == 0:
+                print(f"step {step} of {len(batches)}: loss {recent:.3f}", file=sys.stderr)
+                recent = 0.0
+
+    def _loss(self, read: Sequence[tuple[Example, Tensor]]) -> Tensor:
+        def surprise(odds: Tensor, truth: Sequence[float]) -> Tensor:
+            wanted = torch.tensor(truth, dtype=torch.float32)
+            return functional.binary_cross_entropy_with_logits(odds, wanted, reduction="sum")
+
         losses = []
-        for (_, example), (valence, arousal), odds in zip(
-            items, outputs["ratings"], outputs["log_odds"], strict=True
-        ):
+        rated = self.rate(torch.stack([_pooled(rows) for _, rows in read]))
+        for (example, _), valence, odds in zip(read, *rated, strict=True):
+            tells, rungs, emotions = odds.split([1, len(RUNGS), len(EMOTIONS)])
             losses.append(example.trust * (valence - example.valence) ** 2)
-            if example.arousal is not None:
-                losses.append(_AROUSAL_WEIGHT * (arousal - example.arousal) ** 2)
-            if example.on_topic is not None:
-                truth = torch.tensor(float(example.on_topic))
-                losses.append(_TOPIC_WEIGHT * cross_entropy(odds[0], truth))
+            if example.tells is not None:
+                losses.append(_TELLS_WEIGHT * surprise(tells, [example.tells]))
+            if example.severity is not None:
+                above = [example.severity >= rung for rung in RUNGS]
+                losses.append(_SEVERITY_WEIGHT * surprise(rungs, above))
+            elif example.valence > -1.5 and example.emotions is None:  # It wishes for no death.
+                losses.append(_SEVERITY_WEIGHT / 4 * surprise(rungs, [0] * len(RUNGS)))
             if example.emotions is not None:
-                truth = torch.tensor([float(name in example.emotions) for name in EMOTIONS])
-                losses.append(_EMOTION_WEIGHT * cross_entropy(odds[1:], truth, reduction="sum"))
+                felt = [name in example.emotions for name in EMOTIONS]
+                losses.append(_EMOTION_WEIGHT * surprise(emotions, felt))
         return torch.stack(losses).sum()
 
 
-def _show(what: str, done: int, total: int) -> None:
-    if done % 100 == 0 or done == total:
-        print(f"{what}: {done} of {total}", file=sys.stderr, flush=True)
+def _pooled(rows: Tensor) -> Tensor:
+    ends = torch.eye(len(rows))[:, [0, -1]]
+    return (rows[:, 0] + (rows[:, 1:3] * ends).sum(1)).softmax(0) @ rows[:, 3:]
+
+
+def _diluted(
+    read: Sequence[tuple[Example, Tensor]], sampler: random.Random
+) -> list[tuple[Example, Tensor]]:
+    """Posts amid the chatter of their batch, which must not alter them. Nothing is read twice."""
+    chatter = [rows for example, rows in read if example.tells == 0 and not example.valence]
+    found = []
+    for example, rows in read if chatter else ():
+        if example.tells in (0, 1):
+            parts = sampler.choices(chatter, k=sampler.choice([1, 2, 4, 12]))
+            parts.insert(sampler.choice([len(parts), sampler.randrange(len(parts))]), rows)
+            found.append((example, torch.cat(parts)))
+    return found
+
+
+def _batches(posts: Sequence[Post]) -> Iterator[slice]:
+    start = tokens = 0
+    for end, post in enumerate(posts, 1):
+        tokens += sum(map(len, post))
+        if tokens >= _TOKENS_PER_STEP or end == len(posts):
+            yield slice(start, end)
+            start, tokens = end, 0
+
+
+def _keep_units(before: nn.Linear, after: nn.Linear, units: Tensor) -> None:
+    """``units`` is token by unit. Those that the others predict best go first, a few at a time."""
+    centre, covariance = units.mean(0), units.T.cov().double()
+    covariance += torch.eye(len(centre)) * covariance.diag().mean() * 1e-2
+    kept, weights, inverse = torch.arange(len(centre)), after.weight.double(), covariance.inverse()
+    while len(kept) > _KEPT_UNITS:
+        order = (weights.square().sum(0) / inverse.diag()).argsort()
+        gone, rest = order[:32], order[32:].sort().values
+        stand_in = torch.linalg.solve(inverse[gone][:, gone], inverse[gone][:, rest])
+        weights = weights[:, rest] - weights[:, gone] @ stand_in
+        inverse, kept = inverse[rest][:, rest] - inverse[rest][:, gone] @ stand_in, kept[rest]
+    after.bias += after.weight @ centre - weights.float() @ centre[kept]
+    after.weight.data = weights.float()
+    before.weight.data, before.bias.data = before.weight[kept], before.bias[kept]

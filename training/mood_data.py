@@ -9,10 +9,11 @@ from itertools import pairwise
 from pathlib import Path
 
 from cuespan.spans import runs
-from cuespan.tasks.moments.rule import SWITCH_STEP
 from cuespan.timelines.timeline import ESCALATION, NO_CHANGE, SWITCH, Post, Timeline
+from training.affect_data import Example
 
-MIN_ENTRIES = 10
+MIN_ENTRIES, SWITCH_STEP = 10, 3
+_TRUST = 0.5  # Writers rate what they feel, and the text shows only part of it.
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class Entry:
     is_essay: bool
     valence: int
     arousal: int = 0
+
+    @property
+    def example(self) -> Example:
+        rated = {"arousal": self.arousal, "writer": self.writer}
+        return Example(self.text, "diaries", self.valence, _TRUST, 1, part="dev", **rated)
 
 
 def read_diaries(data: Path) -> list[Entry]:

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 
 import pytest
@@ -17,6 +18,7 @@ FIELDS = [
     "valence",
     "direction",
     "skipped",
+    "confidence",
 ]
 
 
@@ -38,10 +40,11 @@ def rows_of(path):
 def test_the_manual_shows_the_real_output(cuespan, table):
     outcome = cuespan("mood", "detect", table)
     assert (outcome.status, outcome.err) == (0, "")
-    assert "  Switch (IS)      down  2024-03-12  post ada-07\n" in outcome.out
-    assert outcome.out in (table.parents[1] / "docs" / "solve-a-task.md").read_text(
-        encoding="utf-8"
-    )
+    assert "  Switch (IS)      down  2024-03-12 to 2024-03-17  posts ada-07 to" in outcome.out
+    manual = (table.parents[1] / "docs" / "solve-a-task.md").read_text(encoding="utf-8")
+    # An int8 encoder rounds differently on another processor.
+    shown, said = (re.sub(r"confidence 0\.\d\d", "confidence", t) for t in (manual, outcome.out))
+    assert said in shown
 
 
 def test_the_record_formats_agree(cuespan, table, tmp_path):

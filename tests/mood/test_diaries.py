@@ -5,8 +5,12 @@ from importlib import import_module
 
 import numpy as np
 import pytest
+from invented_moods import CHATTER, HIGH, LOW
 from sklearn.metrics import f1_score
-from tiny import tiny_checkpoint
+
+from cuespan.tasks.moments.decision import Decision
+from cuespan.tasks.moments.detect import Detector
+from cuespan.tasks.posts.features import Features, Posts
 
 
 @pytest.fixture
@@ -48,43 +52,64 @@ def test_derived_labels_equal_the_published_timelines(script, public_data):
 
 
 def test_a_writers_own_ratings_never_reach_their_predictions(script, tmp_path, monkeypatch):
-    """The whole recipe on a tiny transformer, before and after one writer's ratings change."""
-    data, affect = script("training.mood_data"), script("training.affect")
-    benchmark = script("benchmarks.diaries")
-    for name in ("LONG_POSTS", "REPLAYED_LONG_POSTS", "REPLAYED_COMMENTS"):
-        monkeypatch.setattr(affect, name, 2)
-    invented = affect.read_invented()[::60]
-    monkeypatch.setattr(affect, "read_invented", lambda: invented)
-    monkeypatch.setattr(affect, "INNER_FOLDS", 2)
+    """The last stages on the shipped network, before and after one writer's ratings change."""
+    data, benchmark = script("training.mood_data"), script("benchmarks.diaries")
+    stages, heads = script("training.mood_trainer"), script("training.affect_heads")
+    for name, value in {"SAMPLES": 80, "EPOCHS": 2, "HELD_OUT": 20, "INNER_FOLDS": 2}.items():
+        monkeypatch.setattr(stages, name, value)
+    monkeypatch.setattr(stages, "fit_decision", lambda *_: Decision(np.ones(3), np.zeros(3)))
+    monkeypatch.setattr(script("training.mood_courses"), "_FEWEST_IN_CELL", 1)
     monkeypatch.setattr(benchmark, "FOLDS", 2)
+    trainer = stages.MoodTrainer(script("training.affect").NetworkTrainer(tmp_path, tmp_path))
+    trainer.encoder = Features().affect_source.encoder
+    trainer.stories = trainer.stories[:8]
+    trainer.examples = [post for story in trainer.stories for post in story.posts]
+    trainer.own_weights, trainer.lexicon = np.zeros(384), np.zeros(heads.BUCKETS)
     words = ["awful", "poor", "fine", "good", "great"]
-    checkpoint = str(tiny_checkpoint(tmp_path / "tiny", words))
-    trainer = affect.EncoderTrainer(tmp_path, tmp_path / "cache", checkpoint=checkpoint)
-    trainer.comments = [affect.Example("ok", 0.0, on_topic=False, emotions=("neutral",))] * 2
     levels = np.random.default_rng(0).integers(-2, 3, 40).tolist()
 
     def predict(ratings):
         entries = [
-            data.Entry(
-                str(row),
-                str(row // 10),
-                "1",
-                f"2024-01-01 00:{row:02}",
-                words[level + 2],
-                True,
-                rating,
-            )
-            for row, (level, rating) in enumerate(zip(levels, ratings, strict=True))
+            data.Entry(str(row), str(row // 10), "1", f"2024-01-01 00:{row:02}", word, True, rating)
+            for row, rating in enumerate(ratings)
+            for word in [words[levels[row] + 2]]
         ]
-        folds = list(benchmark.make_folds(entries, trainer))
-        valence = benchmark.predicted_valence(folds)
-        labels = benchmark.predicted_labels("shipped", folds, trainer, None, online=False)
-        return [(valence[entry.id], labels[entry.id]) for entry in entries]
+        found = {}
+        for fold in benchmark.make_folds(entries, trainer):
+            timelines = benchmark.timelines_of(fold.test)
+            said = fold.features.stages.system.predict(Posts(timelines, fold.features))
+            for timeline, own in zip(timelines, said, strict=True):
+                found[timeline.user_id] = (own.valence.tolist(), own.probabilities.tolist())
+        return found
 
     before, after = predict(levels), predict([-level for level in levels[:10]] + levels[10:])
-    assert before[:10] == after[:10]
-    assert before[10:] != after[10:]
-    assert len(list(trainer.folder.glob("second-*"))) == 3
+    assert before["0"] == after["0"]
+    assert before != after
+
+
+def test_the_shipped_decoder_runs_as_its_network_was_trained(script):
+    import torch
+
+    decoder = Detector.of(None).system.decoder
+    rows = np.random.default_rng(0).normal(size=(12, 18))
+    network = script("training.mood_network")._Network(18)
+    network.load_state_dict({name: torch.tensor(own) for name, own in decoder.weights.items()})
+    padded = torch.tensor(np.pad(rows, [(0, 3), (0, 0)])[:, None], dtype=torch.float32)
+    for online, scores in zip((True, False), network(padded, torch.tensor([12])), strict=True):
+        expected = scores[:12, 0].softmax(1).detach()
+        np.testing.assert_allclose(decoder.shares(rows, online), expected, atol=1e-5)
+
+
+def test_no_test_post_is_a_training_post(script, examples):
+    stories, data = script("training.mood_stories"), script("training.affect_data")
+    taught = [post for story in stories.training_stories() for post in story.posts]
+    taught += [
+        post for path in data.INVENTED.glob("posts-*") for post in data.read_posts(path.name)
+    ]
+    tested = stories.read_stories([examples.parent / "benchmarks" / "mood_forum.txt"])
+    texts = {post.text for story in tested for post in story.posts if len(post.text) > 40}
+    assert len(texts) > 500
+    assert not {*texts, *HIGH, *LOW, *CHATTER} & {post.text for post in taught}
 
 
 def test_the_benchmarks_metrics_agree_with_libraries(script):

@@ -242,7 +242,7 @@ def test_damaged_settings_are_one_line(reader, tmp_path):
         RiskModel.load(tmp_path)
 
 
-def test_a_stored_model_gives_the_same_answers(examples):
+def test_a_stored_model_gives_the_same_answers(examples, first_encoder):
     """Trained on examples/risk.csv with predicted moments and a threshold, less its encoders."""
     model = RiskModel.load(STORED / "risk-default-1")
     expected = json.loads((STORED / "risk-default-1.json").read_bytes())

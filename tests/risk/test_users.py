@@ -6,7 +6,7 @@ from invented_risk import rated
 
 from cuespan.errors import CuespanWarning, InputError
 from cuespan.learn.folds import stratified_folds
-from cuespan.tasks.risk.sentences import sentences
+from cuespan.tasks.posts.pieces import sentences
 from cuespan.tasks.risk.users import cohort_of, extremes, second_cohort, users_of
 from cuespan.timelines.readers import read_timelines
 

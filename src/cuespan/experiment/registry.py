@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from importlib.util import resolve_name as resolve_relative
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -28,7 +29,7 @@ class Registry(Generic[Kind]):
 
     def __getitem__(self, name: str) -> type[Kind]:
         home = {**self.trainable, **self.only_stored}[name]
-        found: type[Kind] = resolve_name(f"{self.package}.{home}")
+        found: type[Kind] = resolve_name(resolve_relative(f".{home}", self.package))
         return found
 
     def stored_in(self, folder: "ModelFolder") -> type[Kind]:

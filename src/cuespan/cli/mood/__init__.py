@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
 _FORMATS = ("text", "jsonl", "csv", "json", "clpsych2026")
 _SHIPPED_NOTE = (
-    "The model was trained on diary labels derived by rule, and has not been measured on social "
-    "media. Treat a moment as a place to start reading."
+    "The model was trained on invented timelines and diaries, and has not been measured on real "
+    "timelines from social media. Treat a moment as a place to start reading."
 )
 
 
@@ -52,6 +52,14 @@ def _detection_options(function: Callable[..., Any]) -> Callable[..., Any]:
     for option in (
         timeline_options,
         no_change_option,
+        click.option(
+            "--sensitivity",
+            type=float,
+            default=0.5,
+            show_default=True,
+            metavar="0..1",
+            help="Higher misses fewer changes, and raises more false alarms.",
+        ),
         click.option("--online", is_flag=True, help="Label each post from earlier posts only."),
         click.option(
             "--model",

@@ -1,93 +1,77 @@
-"""Turns the affect of a timeline's posts into labels with a direction."""
+"""Recurrent networks that turn the affect of a timeline's posts into changes with a direction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
 from cuespan.learn.model_folder import Arrays
-from cuespan.tasks.moments.chain import Chain, Course
-from cuespan.tasks.moments.imbalance import boosted, fit_boosts
-from cuespan.tasks.moments.rule import HAS_LABEL, LEVEL_OF
-from cuespan.tasks.moments.visible import slides, visibility
-from cuespan.tasks.posts.affect import Flags, Floats
-from cuespan.tasks.posts.history import gaps, pace
-from cuespan.timelines.timeline import MOMENT_LABELS, Post
+from cuespan.tasks.posts.affect import Affect, Floats
+from cuespan.tasks.posts.history import baseline, pace
 
-# Moods are not compared across a silence that is this long, and unusual for the writer.
-_SILENCE_HOURS, _SILENCE_PACE = 90 * 24, 1.5
-_SLIDE_TRUST = 0.75
-_NO_CHANGE, _, _ESCALATION = np.eye(len(MOMENT_LABELS))
+CLASSES = ("O", "IS+", "IS-", "IE+", "IE-")
+
+_MEMORIES = (0.0, 0.7)  # the last post that told of mood, and the last few
+_HABIT = 0.93  # about 15 posts
+_MOST_WORDS, _MOST_HOURS = 300, 24 * 365  # Training saw no more.
 
 
-@dataclass(frozen=True)
-class RatedTimeline:
-    """What a decoder learns from."""
+def readings(affect: Affect, texts: Sequence[str]) -> Floats:
+    """All that the decoder knows of each post's text."""
+    words = np.log1p([min(len(text.split()), _MOST_WORDS) for text in texts])
+    return np.column_stack([affect.valence, affect.arousal, affect.on_topic, words])
 
-    posts: Sequence[Post]  # with labels
-    valence: Floats  # from a model that has not seen this writer
-    levels: Sequence[int]  # the true valence
+
+def inputs(read: Floats, hours: Floats) -> Floats:
+    """A row per post, of about unit scale, from its reading and the hours since the post before."""
+    valence, arousal, on_topic, words = read.T
+    known, gap = ~np.isnan(hours), np.log1p(np.nan_to_num(hours).clip(0, _MOST_HOURS))
+    said = [valence, valence * on_topic, abs(valence), 2 * arousal - 2, 3 * on_topic - 2, words - 3]
+    for memory in _MEMORIES:
+        step = on_topic * (valence - baseline(valence, on_topic.clip(0, 1), memory))
+        said += [step, abs(step)]
+    said += [known * (gap - 3) / 2, pace(hours)]
+    habits = np.column_stack([valence, abs(step), 3 * on_topic - 2, words - 3, said[-2]])
+    return np.column_stack([*said, known, baseline(habits, np.ones(len(read)), _HABIT, doubt=1)])
 
 
 @dataclass(frozen=True)
 class Decoder:
-    chain: Chain
-    boosts: Floats  # offline and online, by label
+    """One GRU reads backwards. A second reads forwards, and sees what the first found ahead.
 
-    @classmethod
-    def fit(cls, timelines: Sequence[RatedTimeline]) -> Self:
-        courses = [Course(each.valence, gaps(each.posts)) for each in timelines]
-        chain = Chain.fit(courses, [each.levels for each in timelines])
-        labels = [post.label for each in timelines for post in each.posts]
-        classes = np.array([MOMENT_LABELS.index(label) for label in labels])
-        boosts = []
-        for online in (False, True):
-            states = np.vstack([_states(chain, course, online) for course in courses])
-            boosts.append(fit_boosts(states @ HAS_LABEL, classes))
-        return cls(chain, np.array(boosts))
+    The online form is a third, which reads forwards alone. The weights have PyTorch's names.
+    """
 
-    def decode(
-        self, posts: Sequence[Post], valence: Floats, on_topic: Flags, online: bool
-    ) -> tuple[Floats, Flags]:
-        """Probabilities of the labels, and whether the likeliest points up.
+    weights: Arrays
 
-        Off-topic posts are stepped over: they neither cause a change nor hide one.
-        """
-        probabilities = np.tile(_NO_CHANGE, (len(posts), 1))
-        rising = np.zeros(len(posts), bool)
-        for rows in _stretches(posts, on_topic):
-            course = Course(valence[rows], gaps([posts[row] for row in rows]))
-            states = _states(self.chain, course, online)
-            shares = boosted(states @ HAS_LABEL, self.boosts[int(online)])
-            slope = _SLIDE_TRUST * slides(course.valence, online)
-            probabilities[rows] = shares + abs(slope)[:, None] * (_ESCALATION - shares)
-            likeliest = probabilities[rows].argmax(axis=1)
-            # On a slide, the chain can have ruled out every state with the label.
-            rising[rows] = np.where(
-                (slope != 0) & (_ESCALATION[likeliest] > 0),
-                slope > 0,
-                (states * HAS_LABEL.T[likeliest]) @ LEVEL_OF > 0,
+    def shares(self, rows: Floats, online: bool) -> Floats:
+        """Post by ``CLASSES``, from ``inputs``."""
+        # Row by row: a product of whole tables could round by the length of the timeline.
+        rows = np.array([np.tanh(self._linear("post", row)) for row in rows])
+        name = "online" if online else "offline"
+        if not online:
+            rows = np.hstack([rows, self._states("ahead", rows[::-1])[::-1]])
+        scores = np.array(
+            [
+                self._linear(f"{name}_out", np.tanh(self._linear(f"{name}_mix", np.append(*pair))))
+                for pair in zip(rows, self._states(name, rows), strict=True)
+            ]
+        )
+        return np.asarray(np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)))
+
+    def _linear(self, name: str, row: Floats, ending: str = "") -> Floats:
+        weights, bias = (self.weights[f"{name}.{part}{ending}"] for part in ("weight", "bias"))
+        return np.asarray(weights @ row + bias)
+
+    def _states(self, name: str, rows: Floats) -> Floats:
+        size = len(self.weights[f"{name}.bias_hh_l0"]) // 3
+        states = np.zeros((len(rows) + 1, size))
+        for at, row in enumerate(rows):
+            given, held = (
+                self._linear(name, row, "_ih_l0"),
+                self._linear(name, states[at], "_hh_l0"),
             )
-        return probabilities, rising
-
-    def arrays(self) -> Arrays:
-        return {**vars(self.chain), "boosts": self.boosts}
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        chain = {name: values for name, values in arrays.items() if name != "boosts"}
-        return cls(Chain(**chain), arrays["boosts"])
-
-
-def _states(chain: Chain, course: Course, online: bool) -> Floats:
-    return chain.states(course, online) * visibility(course.valence, online)
-
-
-def _stretches(posts: Sequence[Post], on_topic: Flags) -> Iterator[list[int]]:
-    """The positions of the on-topic posts between long silences."""
-    hours = gaps(posts)
-    silences = np.flatnonzero((hours > _SILENCE_HOURS) & (pace(hours) > _SILENCE_PACE))
-    for rows in np.split(np.arange(len(posts)), silences):
-        if telling := rows[on_topic[rows]].tolist():
-            yield telling
+            gates = (1 + np.tanh((given + held)[: 2 * size] / 2)) / 2
+            fresh = np.tanh(given[2 * size :] + gates[:size] * held[2 * size :])
+            states[at + 1] = fresh + gates[size:] * (states[at] - fresh)
+        return states[1:]

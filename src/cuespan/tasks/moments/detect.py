@@ -6,10 +6,13 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Literal, Self
 
+import numpy as np
+
 from cuespan.errors import CuespanError, ModelError, PathLike
 from cuespan.experiment.model import Model
 from cuespan.learn.model_folder import SHIPPED, Contents, ModelFolder, fingerprint
 from cuespan.spans import runs
+from cuespan.tasks.moments.imbalance import boosted
 from cuespan.tasks.moments.systems import SYSTEMS
 from cuespan.tasks.moments.systems.base import MoodSystem, Prediction
 from cuespan.tasks.posts.features import Features, Posts
@@ -21,7 +24,9 @@ Direction = Literal["up", "down"]
 
 SHIPPED_DETECTOR = SHIPPED / "mood"
 
-_VALENCE_DECIMALS = 4
+USUAL_SENSITIVITY = 0.5
+
+_VALENCE_DECIMALS = _CONFIDENCE_DECIMALS = 4
 _PROBABILITY_DECIMALS = 7  # enough that they still sum to 1 within a millionth
 _POSTS_AT_ONCE = 4096  # A post's features take far more memory than its result.
 
@@ -36,7 +41,8 @@ class PostMood:
     probabilities: Mapping[str, float] = field(hash=False)
     valence: float  # from -2 to 2
     direction: Direction | None  # None where the label is "O"
-    skipped: bool  # The model stepped over it, because it says nothing of the writer's mood.
+    skipped: bool  # It says too little of the writer's mood to be in a moment, or to end one.
+    confidence: float | None = None  # its moment's; online, as far as this post
 
     def record(self) -> dict[str, Any]:
         return {
@@ -50,6 +56,7 @@ class PostMood:
             "valence": round(self.valence, _VALENCE_DECIMALS),
             "direction": self.direction,
             "skipped": self.skipped,
+            "confidence": _rounded(self.confidence),
         }
 
 
@@ -60,10 +67,12 @@ class Moment:
     label: str
     direction: Direction
     posts: tuple[PostMood, ...]
+    confidence: float | None = None  # the chance that it is real; only the shipped model has one
 
     def record(self) -> dict[str, Any]:
         ids = [post.post_id for post in self.posts]
-        return {"label": self.label, "direction": self.direction, "post_ids": ids}
+        found = {"label": self.label, "direction": self.direction, "post_ids": ids}
+        return found | {"confidence": _rounded(self.confidence)}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -89,6 +98,7 @@ class Detector(Model):
     system: MoodSystem
     features: Features
     no_change: str | None = None  # a label of the user's own that marks no moment
+    sensitivity: float = USUAL_SENSITIVITY
     holds_encoders: bool = True  # whether its folder gets copies of them
 
     @classmethod
@@ -118,7 +128,11 @@ class Detector(Model):
 
     @classmethod
     def of(
-        cls, model: Model | PathLike | None, online: bool = False, no_change: str | None = None
+        cls,
+        model: Model | PathLike | None,
+        online: bool = False,
+        no_change: str | None = None,
+        sensitivity: float = USUAL_SENSITIVITY,
     ) -> Self:
         """The model, the one in a folder or the shipped one, once it is known to suit."""
         detector = cls.given(SHIPPED_DETECTOR if model is None else model)
@@ -127,9 +141,15 @@ class Detector(Model):
                 f"the system '{detector.system.name}' reads later posts, so it cannot run online"
             )
             raise ModelError(detector.folder.path if detector.folder else "model", cause)
-        if no_change is None:
+        if no_change is not None:
+            detector = replace(detector, no_change=no_change_among(detector.labels, no_change))
+        if sensitivity == detector.sensitivity:
             return detector
-        return replace(detector, no_change=no_change_among(detector.labels, no_change))
+        if not 0 < sensitivity < 1:
+            raise CuespanError("--sensitivity must be above 0 and below 1")
+        if not any(map(detector.is_no_change, detector.labels)):
+            raise CuespanError("--sensitivity needs --no-change: the label that marks no moment")
+        return replace(detector, sensitivity=sensitivity)
 
     @property
     def labels(self) -> Sequence[str]:
@@ -155,7 +175,7 @@ class Detector(Model):
         features = self.features.uncached
         for batch in _batches(timelines):
             predictions = self.system.predict(Posts([*map(with_labels, batch)], features), online)
-            found += map(partial(_describe, self), batch, predictions)
+            found += map(partial(_describe, self, online), batch, predictions)
             if forget:
                 features.forget()
         return found
@@ -178,6 +198,7 @@ def detect_moments(
     model: Model | PathLike | None = None,
     online: bool = False,
     no_change: str | None = None,
+    sensitivity: float = USUAL_SENSITIVITY,
     columns: Mapping[str, str] | None = None,
     day_first: bool | None = None,
 ) -> list[TimelineMood]:
@@ -185,9 +206,10 @@ def detect_moments(
 
     Takes whatever ``read_timelines`` takes or returns. ``model`` is a model or its folder, in
     place of the shipped one, and ``no_change`` the one among its own labels that marks no moment.
-    With ``online``, later posts never alter an earlier label.
+    With ``online``, later posts never alter an earlier label. ``sensitivity`` is between 0 and 1:
+    a higher one misses fewer changes, and raises more false alarms.
     """
-    detector = Detector.of(model, online, no_change)
+    detector = Detector.of(model, online, no_change, sensitivity)
     timelines = readers.read_timelines(timelines_or_path, columns=columns, day_first=day_first)
     return detector.detect(timelines, online)
 
@@ -205,31 +227,50 @@ def _batches(timelines: Sequence[Timeline]) -> Iterator[list[Timeline]]:
         yield batch
 
 
-def _describe(detector: Detector, timeline: Timeline, decoded: Prediction) -> TimelineMood:
-    labels, posts = detector.labels, []
+def _describe(
+    detector: Detector, online: bool, timeline: Timeline, decoded: Prediction
+) -> TimelineMood:
+    labels, shares, posts = detector.labels, decoded.probabilities, []
+    if (sensitivity := detector.sensitivity) != USUAL_SENSITIVITY:
+        is_calm = [detector.is_no_change(label) for label in labels]
+        shares = boosted(shares, np.where(is_calm, 1 - sensitivity, sensitivity))
+    in_moment = False
     for index, post in enumerate(timeline.posts):
-        label = labels[decoded.probabilities[index].argmax()]
+        label = labels[shares[index].argmax()]
         direction: Direction = "up" if decoded.rising[index] else "down"
+        is_change = not detector.is_no_change(label)
+        passing = decoded.faint if in_moment and decoded.faint is not None else decoded.skipped
+        skipped = bool(passing[index]) and not is_change
+        in_moment = is_change or (in_moment and skipped)
         posts.append(
             PostMood(
                 post_id=post.id,
                 timestamp=post.timestamp,
                 label=label,
-                probabilities=dict(zip(labels, decoded.probabilities[index].tolist(), strict=True)),
+                probabilities=dict(zip(labels, shares[index].tolist(), strict=True)),
                 valence=float(decoded.valence[index]),
-                direction=None if detector.is_no_change(label) else direction,
-                skipped=bool(decoded.skipped[index]),
+                direction=direction if is_change else None,
+                skipped=skipped,
             )
         )
-    telling = [post for post in posts if not post.skipped]
-    moments = [
-        Moment(label=label, direction=way, posts=tuple(telling[span.start : span.end]))
-        for (label, way), span in runs((post.label, post.direction) for post in telling)
-        if way is not None
-    ]
+    telling, moments = [index for index, post in enumerate(posts) if not post.skipped], []
+    for (label, way), span in runs((posts[at].label, posts[at].direction) for at in telling):
+        if way is None:
+            continue
+        rows = telling[span.start : span.end]
+        if decoded.confidence:
+            chances = decoded.confidence(rows, labels.index(label), way == "up").tolist()
+            for at, chance in zip(rows, chances, strict=True):
+                posts[at] = replace(posts[at], confidence=chance if online else chances[-1])
+        own = tuple(posts[at] for at in rows)
+        moments.append(Moment(label=label, direction=way, posts=own, confidence=own[-1].confidence))
     return TimelineMood(
         user_id=timeline.user_id,
         timeline_id=timeline.id,
         posts=tuple(posts),
         moments=tuple(moments),
     )
+
+
+def _rounded(confidence: float | None) -> float | None:
+    return confidence and round(confidence, _CONFIDENCE_DECIMALS)

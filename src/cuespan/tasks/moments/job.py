@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cuespan.batch import Batch, Settings
-from cuespan.tasks.moments.detect import Detector, TimelineMood
+from cuespan.tasks.moments.detect import USUAL_SENSITIVITY, Detector, TimelineMood
 from cuespan.tasks.posts.job import PostsJob
 from cuespan.timelines.readers.stream import TimelineStream
 from cuespan.timelines.timeline import Timeline
@@ -20,10 +20,11 @@ class Detection(PostsJob[Timeline, TimelineMood]):
     model: Path | None = None
     online: bool = False
     no_change: str | None = None
+    sensitivity: float = USUAL_SENSITIVITY
 
     @cached_property
     def loaded(self) -> Detector:
-        return Detector.of(self.model, self.online, self.no_change)
+        return Detector.of(self.model, self.online, self.no_change, self.sensitivity)
 
     def over(
         self, timelines: TimelineStream, settings: Settings

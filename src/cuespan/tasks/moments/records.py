@@ -39,6 +39,7 @@ def csv_columns(labels: Sequence[str]) -> list[str]:
         "valence",
         "direction",
         "skipped",
+        "confidence",
     ]
 
 
@@ -67,6 +68,7 @@ def text_lines(timelines: Iterable[TimelineMood]) -> Iterator[str]:
                 f"{moment.direction:<4}",
                 dates(moment.posts),
                 posts,
+                "" if moment.confidence is None else f"confidence {moment.confidence:.2f}",
             ]
             yield "  " + "  ".join(filter(None, cells))
         if not timeline.moments:

@@ -23,14 +23,14 @@ EMOTIONS = tuple(
 )
 MAX_VALENCE = MAX_AROUSAL = 2
 
+RUNGS = (1, 2, 3, 6)  # of the C-SSRS: a wish to be dead, thoughts, more than thoughts, an act
+
 _FIRST_EMOTION = 3
-_LEAST_WEIGHT = 1e-4
-_SURE = 3.0  # the log odds of being on topic at which a part gets half its weight
-_FAINT = 0.05  # the weight of a neutral part, where a valence of 1 or -1 adds 1
-_LONG_TOKENS = 96
-_LEAST_WORDS, _MOST_WORDS, _MOST_CHARACTERS = 3, 25, 300  # of a last sentence
-_STOPS = (".", "!", "?", "…", '."')
+_FIRST_RUNG = _FIRST_EMOTION + len(EMOTIONS)
+_WEIGHT = _FIRST_RUNG + len(RUNGS)
+_VECTOR = _WEIGHT + 3
 _MAX_THREADS = 8
+_OUTPUTS = ("ratings", "log_odds", "severity", "weights", OUTPUT, "mean")
 
 
 @dataclass(frozen=True)
@@ -65,14 +65,60 @@ class Affect:
         return self.rows[:, _FIRST_EMOTION + len(EMOTIONS) :]
 
 
-class AffectModel:
-    """Gives each text the row of an ``Affect``. A long text is read whole, in chunks."""
+@dataclass(frozen=True)
+class Pieces:
+    """What the encoder makes of the pieces of one post, a row for each."""
+
+    texts: Sequence[str]
+    rows: Vectors
+
+    @property
+    def valence(self) -> Vectors:
+        return self.rows[:, 0]
+
+    @property
+    def severity(self) -> Vectors:
+        """The probability of reaching each of ``RUNGS``. It is a feature, and no assessment."""
+        return sigmoid(self.rows[:, _FIRST_RUNG:_WEIGHT])
+
+    @property
+    def vectors(self) -> Vectors:
+        """The summary that the ratings are read from."""
+        return np.hsplit(self.rows[:, _VECTOR:], 2)[0]
+
+    @property
+    def meanings(self) -> Vectors:
+        """The mean of the token states, of length 1. It keeps more of what a piece is about."""
+        means = np.hsplit(self.rows[:, _VECTOR:], 2)[1]
+        return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True))
+
+    @property
+    def shares(self) -> Vectors:
+        """How far each speaks for the post. The encoder weighs what it says, and where."""
+        scores = self.rows[:, _WEIGHT].copy()
+        scores[0] += self.rows[0, _WEIGHT + 1]
+        scores[-1] += self.rows[-1, _WEIGHT + 2]
+        return _softmax(scores)
+
+    def affect(self) -> Vectors:
+        """The post's row of an ``Affect``."""
+        if not len(self.rows):
+            return np.zeros(_FIRST_RUNG + self.vectors.shape[1], np.float32)
+        row = self.shares @ self.rows[:, :_FIRST_RUNG]
+        ratings = row[:2].clip((-MAX_VALENCE, 0), (MAX_VALENCE, MAX_AROUSAL))
+        vector = self.shares @ self.vectors
+        vector /= np.linalg.norm(vector)
+        return np.hstack([ratings, sigmoid(row[2:]), vector], dtype=np.float32)
+
+
+class PieceModel:
+    """Gives each piece of a post its row of ``Pieces``."""
 
     def __init__(self, encoder: Encoder, identity: str) -> None:
-        self.identity = f"affect-1-{identity}"  # The number rises when ``_row`` changes.
+        self.identity = f"pieces-1-{identity}"  # The number rises when ``_row`` changes.
         self._encoder = encoder
         self._chunker = Chunker(encoder)
-        self.width = _FIRST_EMOTION + len(EMOTIONS) + len(encoder.encode("").outputs[OUTPUT])
+        self.width = _VECTOR + 2 * len(encoder.encode("").outputs[OUTPUT])
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         # When this is interrupted, ``map`` cancels the texts that are still waiting.
@@ -80,44 +126,24 @@ class AffectModel:
             return np.array(list(pool.map(self._row, texts)), np.float32).reshape(-1, self.width)
 
     def _row(self, text: str) -> Vectors:
-        chunks = list(self._chunker.chunks(text))
-        if not chunks:
+        """Zeros where there is no token. Words of very many tokens can fill several chunks."""
+        outputs = map(self._encoder.run, self._chunker.chunks(text))
+        rows = np.array([np.hstack([each[name] for name in _OUTPUTS]) for each in outputs])
+        if not len(rows):
             return np.zeros(self.width, np.float32)
-        # The telling sentence is often the last, and a long chunk would water it down.
-        is_long = sum(map(len, chunks)) > _LONG_TOKENS
-        ending = list(self._chunker.chunks(_last_sentence(text))) if is_long else []
-        outputs = [self._encoder.run(ids) for ids in chunks + ending]
-        ratings, log_odds, vectors = (
-            np.array([each[name] for each in outputs]) for name in ("ratings", "log_odds", OUTPUT)
-        )
-        topic_odds, whole = log_odds[:, 0], slice(len(chunks))
-        # A part counts as far as it is on topic and, for the ratings, as far as it is strong.
-        telling = _shares(_sigmoid(topic_odds - _SURE) * (ratings[:, 0] ** 2 + _FAINT))
-        weights = _shares(_sigmoid(topic_odds[whole]) + _LEAST_WEIGHT)
-        vector = weights @ vectors[whole]
-        return np.hstack(
-            [
-                (telling @ ratings).clip((-MAX_VALENCE, 0), (MAX_VALENCE, MAX_AROUSAL)),
-                # Among many parts, one may seem on topic by chance.
-                _sigmoid(topic_odds.max() - np.log(len(chunks))),
-                weights @ _sigmoid(log_odds[whole, 1:]),
-                vector / np.linalg.norm(vector),
-            ],
-            dtype=np.float32,
-        )
+        return np.asarray(_softmax(rows[:, _WEIGHT]) @ rows)
 
 
-def _last_sentence(text: str) -> str:
-    words = text.rsplit(maxsplit=_MOST_WORDS)[-_MOST_WORDS:]
-    ends = [at + 1 for at, word in enumerate(words[:-_LEAST_WORDS]) if word.endswith(_STOPS)]
-    return " ".join(words[max(ends, default=0) :])[-_MOST_CHARACTERS:]
+def weighs_pieces(encoder: Encoder) -> bool:
+    """The encoder of release 0.1.0, which its models hold a copy of, does not."""
+    return "weights" in encoder.encode("").outputs
 
 
-def _sigmoid(log_odds: Vectors) -> Vectors:
+def sigmoid(log_odds: Vectors) -> Vectors:
     probabilities: Vectors = np.exp(-np.logaddexp(0, -log_odds))
     return probabilities
 
 
-def _shares(weights: Vectors) -> Vectors:
-    shares: Vectors = weights / weights.sum()
+def _softmax(scores: Vectors) -> Vectors:
+    shares: Vectors = np.exp(scores - np.logaddexp.reduce(scores))
     return shares

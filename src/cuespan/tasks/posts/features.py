@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, compress, pairwise
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -15,7 +15,8 @@ from cuespan.learn.cache import Source
 from cuespan.learn.embedding import ENCODER_FILES, EncoderSource
 from cuespan.learn.model_folder import Contents, ModelFolder
 from cuespan.learn.vectors import GENERAL, Vectorizer, Vectors
-from cuespan.tasks.posts.affect import AFFECT, Affect, AffectModel
+from cuespan.tasks.posts.affect import AFFECT, Affect, PieceModel, Pieces, weighs_pieces
+from cuespan.tasks.posts.pieces import pieces
 from cuespan.timelines.timeline import Post, Timeline
 
 Role = Literal["affect", "vectors"]
@@ -34,11 +35,21 @@ class Features:
     vector_source: EncoderSource = field(default_factory=lambda: EncoderSource.at(GENERAL))
     cached: Callable[[Source], Source] = lambda rows: rows
     own_vectors: Mapping[tuple[str, str], Vectors] | None = None  # by timeline and post id
-    _known: dict[Role, dict[str, Vectors]] = field(default_factory=dict, init=False, repr=False)
+    _known: dict[str, dict[str, Vectors]] = field(default_factory=dict, init=False, repr=False)
 
     def affect(self, timelines: Sequence[Timeline]) -> list[Affect]:
         """One per timeline."""
         return [Affect(rows) for rows in self._rows("affect", timelines)]
+
+    def pieces(self, texts: Sequence[str]) -> list[Pieces]:
+        """What the affect encoder makes of each text, piece by piece."""
+        split = [pieces(text) for text in texts]
+        found = _tables(self._known.setdefault("pieces", {}), self._piece_model.vectors, split)
+        # A piece has no token if it holds nothing but control characters.
+        return [
+            Pieces(list(compress(own, map(np.any, rows))), rows[rows.any(axis=1)])
+            for own, rows in zip(split, found, strict=True)
+        ]
 
     def vectors(self, timelines: Sequence[Timeline]) -> list[Vectors]:
         """Per timeline, a row per post: of length 1, or zeros where the post is blank."""
@@ -61,23 +72,30 @@ class Features:
         self._known.clear()
 
     @cached_property
-    def _affect_model(self) -> Source:
+    def _piece_model(self) -> Source:
+        return self.cached(PieceModel(self.affect_source.encoder, self.affect_source.identity))
+
+    @cached_property
+    def _legacy_model(self) -> Source | None:
+        if weighs_pieces(self.affect_source.encoder):
+            return None
+        from cuespan.tasks.legacy.affect import AffectModel
+
         return self.cached(AffectModel(self.affect_source.encoder, self.affect_source.identity))
+
+    def _affect_rows(self, texts: Sequence[str]) -> Vectors:
+        if self._legacy_model:
+            return self._legacy_model.vectors(texts)
+        return np.array([each.affect() for each in self.pieces(texts)])
 
     @cached_property
     def _vectorizer(self) -> Source:
         return self.cached(Vectorizer(self.vector_source.encoder, self.vector_source.identity))
 
     def _rows(self, role: Role, timelines: Sequence[Timeline]) -> list[Vectors]:
-        texts = [own_words(post) for timeline in timelines for post in timeline.posts]
-        known = self._known.setdefault(role, {})
-        # The blank text gives the table its width when there is no post at all.
-        if new := [text for text in dict.fromkeys(["", *texts]) if text not in known]:
-            model = self._affect_model if role == "affect" else self._vectorizer
-            known.update(zip(new, model.vectors(new), strict=True))
-        table = np.array([known[text] for text in ["", *texts]])
-        cuts = accumulate((len(timeline.posts) for timeline in timelines), initial=1)
-        return [table[start:end] for start, end in pairwise(cuts)]
+        texts = [[own_words(post) for post in timeline.posts] for timeline in timelines]
+        encode = self._affect_rows if role == "affect" else self._vectorizer.vectors
+        return _tables(self._known.setdefault(role, {}), encode, texts)
 
     def sources(self, roles: Collection[Role]) -> dict[Role, EncoderSource]:
         both: dict[Role, EncoderSource] = {
@@ -137,6 +155,19 @@ class Posts:
     def by_timeline(self, rows: NDArray[Any]) -> list[NDArray[Any]]:
         """A row per post, cut into each timeline's."""
         return [rows[start:end] for start, end in pairwise(accumulate(self.lengths, initial=0))]
+
+
+def _tables(
+    known: dict[str, Vectors],
+    encode: Callable[[Sequence[str]], Vectors],
+    groups: Sequence[Sequence[str]],
+) -> list[Vectors]:
+    """Per group, a row per text. Those that are not ``known`` are encoded, and added to it."""
+    texts = ["", *chain(*groups)]  # The blank text gives the table its width when it is empty.
+    if new := [text for text in dict.fromkeys(texts) if text not in known]:
+        known.update(zip(new, encode(new), strict=True))
+    table = np.array([known[text] for text in texts])
+    return [table[start:end] for start, end in pairwise(accumulate(map(len, groups), initial=1))]
 
 
 def own_words(post: Post) -> str:

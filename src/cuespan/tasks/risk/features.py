@@ -15,7 +15,7 @@ from cuespan.learn.ngrams import BUCKETS
 from cuespan.learn.parts import Part
 from cuespan.tasks.posts.parts import Emotions, Sentences
 from cuespan.tasks.risk import measures
-from cuespan.tasks.risk.reading import Group
+from cuespan.tasks.risk.reading import Group, Measure
 
 _MIN_USERS = 2  # A rarer n-gram teaches little, and would tell of a single person.
 _LEAST_SPREAD, _MAX_SPREADS = 1e-3, 5.0
@@ -54,30 +54,30 @@ def _counts(group: Group) -> sparse.csr_array:
     return sparse.csr_array((counts.astype(np.float64), buckets, ends), (len(found), BUCKETS))
 
 
-def _meaning(group: Group, row: int) -> Floats:
+def _meaning(sums: Measure, row: int, group: Group) -> Floats:
     """The direction of the mean of a user's sentences. ``row`` is one of ``sentence_sums``."""
-    found = group.measured(measures.sentence_sums)
-    sums = np.array([np.sum(own, axis=0)[row] for own in found], np.float64)
-    return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9))
+    found = group.measured(sums)
+    totals = np.array([np.sum(own, axis=0)[row] for own in found], np.float64)
+    return np.asarray(totals / np.linalg.norm(totals, axis=1, keepdims=True).clip(1e-9))
 
 
 def mean_vectors(group: Group) -> Floats:
     return group.pooled(Sentences().rows(group.posts), np.mean)
 
 
-def _themes(group: Group) -> Floats:
-    """Nearness to each theme: of the nearest sentence, of the few nearest, and of all."""
+def _peaks(measure: Measure, group: Group) -> Floats:
+    """Each column's value: in the highest sentence, in the few highest, and in all."""
     rows = []
-    for own in group.measured(measures.theme_nearness):
+    for own in group.measured(measure):
         ranked = np.sort(np.vstack(own), axis=0)
         rows.append(np.hstack([ranked[-1], ranked[-_TOP_SENTENCES:].mean(0), ranked.mean(0)]))
     return np.array(rows, np.float64)
 
 
-def _theme_counts(group: Group) -> Floats:
+def _theme_counts(measure: Measure, group: Group) -> Floats:
     """Each sentence is shared among its nearest themes: their largest share, number and rate."""
     rows = []
-    for own in group.measured(measures.theme_nearness):
+    for own in group.measured(measure):
         nearness = np.pad(np.vstack(own), [(0, 0), (0, 1)], constant_values=_NO_THEME)
         shares = softmax(_SHARPNESS * nearness, axis=1)[:, :-1]
         rows.append(np.hstack([shares.max(0), np.log1p(shares.sum(0)), np.sqrt(shares.mean(0))]))
@@ -121,10 +121,15 @@ def _moments(group: Group) -> Floats:
 
 
 _TABLES: dict[str, Callable[[Group], Floats]] = {
-    "meaning": partial(_meaning, row=0),
-    "own-meaning": partial(_meaning, row=1),
-    "themes": _themes,
-    "theme-counts": _theme_counts,
+    "meaning": partial(_meaning, measures.sentence_sums, 0),
+    "own-meaning": partial(_meaning, measures.sentence_sums, 1),
+    "themes": partial(_peaks, measures.theme_nearness),
+    "theme-counts": partial(_theme_counts, measures.theme_nearness),
+    "piece-meaning": partial(_meaning, measures.piece_sums, 0),
+    "own-piece-meaning": partial(_meaning, measures.piece_sums, 1),
+    "piece-themes": partial(_peaks, measures.piece_nearness),
+    "piece-theme-counts": partial(_theme_counts, measures.piece_nearness),
+    "piece-ratings": partial(_peaks, measures.piece_ratings),
     "emotions": _emotions,
     "bandwidth": _bandwidth,
     "sentiment": _sentiment,

@@ -1,7 +1,7 @@
 """Rows for single posts. Saved models have a weight for each column, so none may change."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from zlib import crc32
 
@@ -12,9 +12,10 @@ from cuespan.learn.ngrams import BUCKETS, ngrams, words
 from cuespan.learn.vectors import Vectors
 from cuespan.tasks.posts.affect import Flags
 from cuespan.tasks.posts.features import Features
+from cuespan.tasks.posts.pieces import sentences
 from cuespan.tasks.risk.prototypes import THEMES
-from cuespan.tasks.risk.sentences import sentences
 
+_PROTOTYPES = [each for theme in THEMES.values() for each in theme]
 _WRITER = re.compile(r"\b(?:i|im|ive|me|my|myself)\b", re.IGNORECASE)
 _READER = re.compile(r"\b(?:you|youre|your|yourself)\b", re.IGNORECASE)
 _KEYWORDS = tuple(
@@ -65,20 +66,43 @@ def keyword_counts(texts: Sequence[str], features: Features) -> list[NDArray[np.
 
 def sentence_sums(texts: Sequence[str], features: Features) -> list[Vectors]:
     """Two rows: the sum of the vectors of all sentences, and of those about the writer."""
+    return _sums(_read_sentences(texts, features))
+
+
+def piece_sums(texts: Sequence[str], features: Features) -> list[Vectors]:
+    """The same, by the affect encoder."""
+    return _sums(_read_pieces(texts, features))
+
+
+def _sums(read: Iterable[tuple[Vectors, Flags]]) -> list[Vectors]:
     return [
-        np.array([vectors.sum(axis=0), vectors[is_own].sum(axis=0)])
-        for vectors, is_own in _read_sentences(texts, features)
+        np.array([vectors.sum(axis=0), vectors[is_own].sum(axis=0)]) for vectors, is_own in read
     ]
 
 
 def theme_nearness(texts: Sequence[str], features: Features) -> list[Vectors]:
     """Sentence by theme: the cosine to its nearest prototype, or 0 if not about the writer."""
-    prototypes = features.text_vectors([each for theme in THEMES.values() for each in theme])
+    return _nearness(features.text_vectors(_PROTOTYPES), _read_sentences(texts, features))
+
+
+def piece_nearness(texts: Sequence[str], features: Features) -> list[Vectors]:
+    """The same, by the affect encoder."""
+    prototypes = np.array([vectors[0] for vectors, _ in _read_pieces(_PROTOTYPES, features)])
+    return _nearness(prototypes, _read_pieces(texts, features))
+
+
+def _nearness(prototypes: Vectors, read: Iterable[tuple[Vectors, Flags]]) -> list[Vectors]:
     starts = list(accumulate(map(len, THEMES.values()), initial=0))[:-1]
     return [
         np.maximum.reduceat(vectors @ prototypes.T, starts, axis=1) * is_own[:, None]
-        for vectors, is_own in _read_sentences(texts, features)
+        for vectors, is_own in read
     ]
+
+
+def piece_ratings(texts: Sequence[str], features: Features) -> list[Vectors]:
+    """Piece by rating: how negative it is, and its chance of each rung of the C-SSRS."""
+    found = [np.column_stack([-own.valence, own.severity]) for own in features.pieces(texts)]
+    return [rows if len(rows) else np.zeros((1, rows.shape[1]), np.float32) for rows in found]
 
 
 def _read_sentences(texts: Sequence[str], features: Features) -> Iterator[tuple[Vectors, Flags]]:
@@ -89,6 +113,19 @@ def _read_sentences(texts: Sequence[str], features: Features) -> Iterator[tuple[
     split = [sentences(text) or [""] for text in texts]
     found = [sentence for own in split for sentence in own]
     table = features.text_vectors(found)
-    is_own = np.array([bool(_WRITER.search(each)) and not _READER.search(each) for each in found])
+    is_own = _are_own(found)
     for start, end in pairwise(accumulate(map(len, split), initial=0)):
         yield table[start:end], is_own[start:end]
+
+
+def _read_pieces(texts: Sequence[str], features: Features) -> Iterator[tuple[Vectors, Flags]]:
+    """As ``_read_sentences``. The pieces are read for the post's affect anyway."""
+    for read in features.pieces(texts):
+        if not read.texts:
+            yield np.zeros((1, read.meanings.shape[1]), np.float32), np.zeros(1, bool)
+        else:
+            yield read.meanings, _are_own(read.texts)
+
+
+def _are_own(texts: Sequence[str]) -> Flags:
+    return np.array([bool(_WRITER.search(each)) and not _READER.search(each) for each in texts])

@@ -25,5 +25,5 @@ SYSTEMS: "Registry[MoodSystem]" = Registry(
         "uottawa": "published.teams:UOttawa",
         "bilstm": "published.teams:BiLSTM",
     },
-    only_stored={"markov": "markov:MarkovSystem"},
+    only_stored={"recurrent": "recurrent:Recurrent", "markov": "..legacy.markov:MarkovSystem"},
 )

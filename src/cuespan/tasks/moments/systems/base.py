@@ -1,7 +1,7 @@
 """What a system for moments of change adds to any system: labels, and an online form."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -24,7 +24,10 @@ class Prediction:
     probabilities: Floats  # post by label; the largest is the post's label
     valence: Floats
     rising: Flags  # means nothing where the label is "O"
-    skipped: Flags  # posts that the system stepped over: they do not end a moment
+    skipped: Flags  # posts that say nothing of mood: unless in a moment, they do not end one
+    faint: Flags | None = None  # posts that only hint at it: skipped if they follow a moment
+    # From a moment's rows, its label's column and whether it rises: its chance so far, at each row.
+    confidence: Callable[[Sequence[int], int, bool], Floats] | None = None
 
 
 class MoodSystem(System[Posts, Posts, list[Prediction]]):

@@ -3,18 +3,15 @@
 The chance of each next level depends on the last, on the writer's baseline and on the time gap.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
-from cuespan.tasks.moments.rule import IS_PROMISE, IS_RIPE, LEVEL_OF, LEVELS, MAY_BEGIN, MAY_FOLLOW
+from cuespan.tasks.legacy.rule import IS_PROMISE, IS_RIPE, LEVEL_OF, LEVELS, MAY_BEGIN, MAY_FOLLOW
 from cuespan.tasks.posts.affect import MAX_VALENCE, Floats
 from cuespan.tasks.posts.history import baseline, pace
 
 _MEMORY, _DOUBT = 0.93, 2.0  # A baseline spans about 15 posts, and starts from neutral.
-_FULL_WEIGHT_POSTS = 60  # A longer timeline weighs no more than this: one writer must not rule.
 
 _PLACE = LEVEL_OF + MAX_VALENCE  # each state's level, counted from 0
 _FROM, _TO = np.meshgrid(LEVELS, LEVELS, indexing="ij")
@@ -49,29 +46,6 @@ class Chain:
     means: Floats  # the valence usually read at each level
     habit: Floats  # how much of the baseline shows in a post, whatever its level
     spread: Floats
-
-    @classmethod
-    def fit(cls, courses: Sequence[Course], levels: Sequence[Sequence[int]]) -> Self:
-        """``courses`` must be read by a model that has not seen their writers."""
-        from scipy.optimize import minimize
-
-        places = np.concatenate(levels) + MAX_VALENCE
-        lengths = np.array([len(each) for each in levels])
-        weights = np.repeat((_FULL_WEIGHT_POSTS / lengths).clip(max=1), lengths)
-        later = np.setdiff1d(np.arange(len(places)), lengths.cumsum() - lengths)
-        usual = np.concatenate([course.baseline for course in courses])
-        paces = np.concatenate([pace(course.hours) for course in courses])
-
-        def loss(moves: Floats) -> float:
-            chances = _chances(moves, usual, paces)[later, places[later - 1], places[later]]
-            return float(moves @ moves / 2 - weights[later] @ np.log(chances))
-
-        moves = minimize(loss, np.zeros(_TRAITS.shape[-1] + 2), method="L-BFGS-B").x
-        valence = np.concatenate([course.valence for course in courses])
-        causes = np.column_stack([np.eye(len(LEVELS))[places], usual])
-        effects = np.linalg.lstsq(causes * weights[:, None] ** 0.5, valence * weights**0.5)[0]
-        variance = np.average((valence - causes @ effects) ** 2, weights=weights)
-        return cls(moves, effects[:-1], effects[-1:], np.sqrt([variance]))
 
     def states(self, course: Course, online: bool) -> Floats:
         """Post by state: probabilities given all the posts or, ``online``, those so far."""

@@ -7,7 +7,7 @@ low or high mood: the noise could be hiding one. It also misses slides that take
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cuespan.tasks.moments.rule import HAS_LABEL, LEVEL_OF
+from cuespan.tasks.legacy.rule import HAS_LABEL, LEVEL_OF
 from cuespan.tasks.posts.affect import Floats
 from cuespan.timelines.timeline import ESCALATION, MOMENT_LABELS, SWITCH
 

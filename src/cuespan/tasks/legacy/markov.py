@@ -1,4 +1,4 @@
-"""The shipped system: the affect encoder's valence, decoded by a hidden Markov model."""
+"""The detector that release 0.1.0 shipped: valence, decoded by a hidden Markov model."""
 
 from typing import Self
 
@@ -7,8 +7,8 @@ import numpy as np
 from cuespan.errors import CuespanError
 from cuespan.learn.model_folder import Contents, ModelFolder
 from cuespan.learn.schedule import Training
-from cuespan.tasks.moments import despair
-from cuespan.tasks.moments.decoder import Decoder
+from cuespan.tasks.legacy import despair
+from cuespan.tasks.legacy.decoder import Decoder
 from cuespan.tasks.moments.systems.base import MoodSystem, Prediction
 from cuespan.tasks.posts.affect import Floats
 from cuespan.tasks.posts.features import Posts
