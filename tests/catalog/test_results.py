@@ -200,7 +200,7 @@ def test_resources_are_the_tasks_own():
         "https://codabench.org/competitions/12": "The competition was hosted on Codabench.",
         "https://github.com/mend-task/data": "The data of the shared task is publicly available.",
         "https://spacy.io": "We split the sentences using spaCy.",
-        "https://github.com/heron/entry": "Their system uses a tagger by Ito et al. (2020).",
+        "https://github.com/heron/entry": "Their code for the shared task is available.",
     }
     lines = (OPENING, "# Setup", *said.values())
     text = paper_of(*lines).text
@@ -239,7 +239,7 @@ def test_every_form_of_a_card_has_the_results(cuespan, examples):
 
 def test_many_large_tables_take_a_bounded_time():
     header = ["Team", *(f"F{column}" for column in range(50))]
-    body = [[f"team{row}", *[f"0.{999 - row}"] * 50] for row in range(200)]
+    body = [[f"team{row}", *[f"0.{999 - row}"] * 50] for row in range(40)]
     start = time.process_time()
-    card_with(*[Table.of([header, *body], 1, "1", OFFICIAL)] * 500)
-    assert time.process_time() - start < 30
+    card_with(*[Table.of([header, *body], 1, "1", OFFICIAL)] * 5000)
+    assert time.process_time() - start < 20

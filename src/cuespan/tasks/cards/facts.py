@@ -7,10 +7,15 @@ from collections.abc import Iterator, Sequence
 
 from cuespan.papers.paper import Paper
 from cuespan.tasks.cards.card import Source, Status, Value
-from cuespan.tasks.cards.fields.passages import WORD, Passage
+from cuespan.tasks.cards.fields.passages import FRONT, WORD, Passage
 from cuespan.tasks.cards.ranker import Candidate, Features, Ranker, marks
 
 _WORD_VALUE = 0.5
+_OPENING = 8  # sentences that stand in for a missing abstract
+_COUNTED = re.compile(
+    r"\b(?:teams?|participants|groups|systems) (?:\w+ ){0,2}(?:participated|submitted|took part)"
+    r"|\b(?:received|attracted) (?:\S+ ){1,4}(?:submissions|teams|runs|participants)"
+)
 _UNITS = (
     "abstracts|articles|captions|cases|citations|claims|clips|comments|contexts|conversations"
     "|descriptions|dialogs|dialogues|documents|emails|entries|essays|examples|excerpts|headlines"
@@ -179,16 +184,14 @@ def find_status(passages: Sequence[Passage], ranker: Ranker) -> Status:
 def status_candidates(passages: Sequence[Passage]) -> list[Candidate[str, Source]]:
     """That the task is only announced, with the first sentence that speaks of its future."""
     texts = [passage.text.lower() for passage in passages]
-    opening = " ".join(texts[1:12])
-    shares = {
-        f"share:{name}": math.sqrt(sum(bool(cue.search(text)) for text in texts) / len(texts)) * 3
-        for name, cue in _STATUS_CUES.items()
-    }
+    # The abstract alone, so that abstracts teach the ranker about whole papers.
+    front = [passage.text.lower() for passage in passages if passage.part in FRONT]
+    opening = " ".join(front[1:] or texts[1:_OPENING])
     features = {
-        **shares,
         **_cues("opening", _STATUS_CUES, opening),
         **_cues("title", _STATUS_CUES, texts[0]),
         **marks("word", WORD.findall(opening), _WORD_VALUE / 2),
+        "counts participants": any(map(_COUNTED.search, texts)),
     }
     telling = (_STATUS_CUES["participants will"], _STATUS_CUES["proposes"], _STATUS_CUES["will"])
     at = next((at for at, text in enumerate(texts) if any(c.search(text) for c in telling)), 0)

@@ -34,6 +34,11 @@ _HOSTS = {
     }.items()
 }
 _EVENT = re.compile(r"task|challenge|eval|competition|track|shared|\bst\b|contest|workshop|\blab\b")
+# Overviews that go through the participants' systems link to the code of each.
+_THEIR_CODE = re.compile(
+    r"(?i)\b(?:their|team['’]s) (?:\w+ )?(?:code|implementation|repository)"
+    r"|\bcode (?:for|of) (?:this|their) (?:system|submission|approach)"
+)
 _CUES = {
     name: re.compile(pattern)
     for name, pattern in {
@@ -89,6 +94,8 @@ def link_candidates(
     candidates = []
     for link, at in zip(links, places, strict=True):
         passage = passages[at] if at >= 0 else None
+        if passage and _THEIR_CODE.search(passage.text):
+            continue
         features = {
             **_address_features(link.url, paper, names, year),
             **_context_features(link, paper, passage),

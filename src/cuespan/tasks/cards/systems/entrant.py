@@ -16,13 +16,15 @@ _MENTIONS, _AROUND = 6, 110  # and the characters on each side of one
 _MOST_LINKS = 20
 _EVENT = re.compile(
     r"[Ss]hared[ -][Tt]ask|\b[Ss]ub-?task|[Cc]ompetition|\bChallenge\b|\bTask[ -]?\d|[a-z]Eval\b"
-    r"|[Ll]eaderboard|[Ww]e (?:\w+ )?participated|[Oo]ur submi"
+    r"|[Ll]eaderboard|[Ww]e (?:\w+ )?participated|[Oo]ur submi|submitted to"
     r"|[Oo]rgani[sz]ers|[Oo]ur team|[Tt]eam name|(?: at |@).{0,40}\d\d"
 )
 # Venues at which nearly every paper belongs to a task.
 _CAMPAIGN = re.compile(r"(?:Sem|Sens|Germ|Media|Pol)[Ee]val|CLEF|IberLEF|EVALITA|FIRE|TREC|NTCIR")
 _TOOK_PART = re.compile(
-    r"(?i)\bwe (?:\w+ )?(?:participat|submit|took part)|our (?:submi|team|entry)"
+    r"\bwe (?:\w+ )?(?:participat|submit|took part)|our (?:submi|team|entry)|organi[sz]ers"
+    r"|provided (?:by|for|in) (?:\S+ ){0,3}(?:shared task|challenge|competition)",
+    re.IGNORECASE,
 )
 
 

@@ -20,6 +20,7 @@ from cuespan.tasks.cards.systems.teams import ranked_team, titled_team
 _RIVALS = 8  # the tasks most alike in words, which the ranker then judges
 _STEM = 6  # letters
 _NUMBER = re.compile(r"(?<!sub)(?<!sub-)(?<!sub )\btask[ #-]{0,2}(\d{1,2})\b", re.IGNORECASE)
+_EDITION = re.compile(r"\b[A-Z]\w*[A-Z][A-Za-z]*[ -]?(20[0-4]\d)\b")  # "RudeEval 2022"
 _COMMON = frozenset(
     WORD.findall(
         "a an and are as at be by for from has have in is it of on or our that the their this to "
@@ -174,8 +175,11 @@ def _own_features(entrant: Entrant) -> Features:
 def _name_features(entrant: Entrant, text: str, overview: Overview) -> Features:
     ours = _NUMBER.findall(entrant.title) or _NUMBER.findall(entrant.opening)
     theirs = _NUMBER.findall(overview.title)
-    years, year = YEAR.findall(f"{entrant.title} {entrant.opening}"), YEAR.search(overview.title)
-    year_named = year[0] if year else str(overview.year or "")
+    # Other years in an abstract are those of its data and its citations.
+    years = set(YEAR.findall(entrant.title) or _EDITION.findall(entrant.opening))
+    its_years = set(YEAR.findall(overview.title) or _EDITION.findall(overview.abstract))
+    if overview.year and not YEAR.search(overview.title):
+        its_years.add(str(overview.year))
     names = _coined(overview.title) - {key_of(overview.venue or "")}
     both_venues = bool(entrant.venue and overview.venue)
     is_venue_named = bool(overview.venue) and key_of(overview.venue or "") in key_of(text)
@@ -188,8 +192,8 @@ def _name_features(entrant: Entrant, text: str, overview: Overview) -> Features:
         "same number": bool(set(ours) & set(theirs)),
         "other number": bool(ours and theirs) and not set(ours) & set(theirs),
         "other year": bool(entrant.year and overview.year) and entrant.year != overview.year,
-        "names its year": year_named in years,
-        "names another year": bool(years and year_named) and year_named not in years,
+        "names its year": bool(years & its_years),
+        "names another year": bool(years and its_years) and not years & its_years,
         "other venue": both_venues and not is_same_venue and not is_venue_named,
         "same venue": is_same_venue,
         "names the task": bool(names & set(WORD.findall(re.sub(r"\d", " ", text.lower()))))

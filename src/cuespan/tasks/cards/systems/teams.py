@@ -9,7 +9,7 @@ from cuespan.tasks.cards.systems.entrant import Entrant
 _SHORTEST = 3  # letters of a name that may open another
 _IN_TITLE = re.compile(
     r"(?:Team |The )?([^:]{1,40}?)(?:[’']s?)?(?: [Tt]eam)?"
-    r"(?:(?: \w+)?? (?:[Ss]ubmissions?|[Ss]ystems?|[Pp]articipation) (?:to|for|at|in)\b"
+    r"(?:(?: [A-Z]+-?\d+)? (?:[Ss]ubmissions?|[Ss]ystems?|[Pp]articipation) (?:to|for|at|in)\b"
     r"| at (?=the |[A-Z#*]\S*(?:[A-Z\d]|.{0,40}\d\d))| ?@(?![^ ]*(?: at | ?@)))"
 )
 _IN_TEXT = re.compile(
