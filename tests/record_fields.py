@@ -77,7 +77,7 @@ def paths(value, above=""):
     elif isinstance(value, dict):
         for key, item in value.items():
             is_bound = key == "low" and "high" in value
-            is_data = _DATA_KEY.fullmatch(key) and not is_bound
+            is_data = above == "topics." or (_DATA_KEY.fullmatch(key) and not is_bound)
             path = above + ("*" if is_data else key.replace(" ", "_"))
             yield path
             yield from paths(item, f"{path}.")

@@ -2,21 +2,25 @@
 
 ``abstract_labels.jsonl`` holds ids and offsets only. The offsets count in the text that
 ``abstract_paper`` builds: the title, "Abstract" and the abstract, with blank lines between.
-``abstract_kinds.jsonl`` gives only the kind, for papers that a first classifier found hard.
+``abstract_kinds.jsonl`` gives only the kind, for hard abstracts and for records with only a title.
+Nothing learns from its rows with ``test``.
 """
 
 import gzip
 import json
 import re
+import tarfile
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 
 from cuespan.learn.ngrams import hashed
 from cuespan.papers.corpus import corpus_files
 from cuespan.papers.paper import Paper, PaperBuilder
-from cuespan.papers.readers import read_paper
+from cuespan.papers.readers import read_papers
 from cuespan.papers.readers.tagged import read_tagged
 from cuespan.spans import Span
 
@@ -31,13 +35,30 @@ class Abstract:
     kind: str | None  # overview, system, regular or workshop; None if unlabelled
     span: Span | None
     acceptable: list[Span]  # other sentences that describe the task
+    form: str | None  # of the span: full, partial, subtasks or name
+    is_test: bool
 
 
 def abstract_paper(record: dict) -> Paper:
     builder = PaperBuilder(record["title"])
-    builder.heading("Abstract")
-    builder.paragraph(record["abstract"])
+    if record["abstract"]:
+        builder.heading("Abstract")
+        builder.paragraph(record["abstract"])
     return builder.build("anthology", record["id"])
+
+
+def _archived(data: Path, ids: Collection[str]) -> Iterator[dict]:
+    """Records from the Anthology's XML, which also has the older papers and those of 2025."""
+    with tarfile.open(data / "anthology" / "acl-anthology-2025-11-23.tar.xz", "r|xz") as archive:
+        for member in archive:
+            if not member.name.endswith(".xml"):
+                continue
+            for paper in ElementTree.parse(archive.extractfile(member)).iter("paper"):
+                if paper.findtext("url") in ids:
+                    yield {"id": paper.findtext("url")} | {
+                        name: "".join(t for part in paper.iterfind(name) for t in part.itertext())
+                        for name in ("title", "abstract")
+                    }
 
 
 def _resembles(texts: list[str], others: list[str], least: float) -> np.ndarray:
@@ -61,8 +82,12 @@ def load_abstracts(data: Path, *, spans_only: bool) -> list[Abstract]:
             for record in map(json.loads, lines)
             if record["id"] in labels or not spans_only
         ]
+    if missing := labels.keys() - {paper.id for paper in papers}:
+        papers += map(abstract_paper, _archived(data, missing))
     tested = [read_tagged(path)[0] for path in corpus_files(data / "nlpsharedtasks")]
-    tested += [read_paper(path) for path in sorted((data / "recent-papers").rglob("*.pdf"))]
+    tested += read_papers(sorted((data / "recent-papers").rglob("*.pdf")), prose_only=True)
+    if not spans_only:
+        tested += read_papers(sorted((data / "proceedings").rglob("*.pdf")), prose_only=True)
     dropped = _resembles([p.title for p in papers], [p.title for p in tested], SAME_TITLE)
     dropped |= _resembles([p.abstract for p in papers], [p.abstract for p in tested], SAME_ABSTRACT)
     tested_ids = {paper.id for paper in tested}
@@ -72,5 +97,6 @@ def load_abstracts(data: Path, *, spans_only: bool) -> list[Abstract]:
             label = labels.get(paper.id, {})
             span = Span(*label["span"]) if "span" in label else None
             acceptable = [Span(*pair) for pair in label.get("acceptable", ())]
-            abstracts.append(Abstract(paper, label.get("kind"), span, acceptable))
+            kind, form = label.get("kind"), label.get("form")
+            abstracts.append(Abstract(paper, kind, span, acceptable, form, "test" in label))
     return abstracts

@@ -2,22 +2,36 @@
 
 It learns from the model-labelled abstracts, and from abstracts whose kind a strict rule gives.
 Invented abstracts add workshop summaries and misleading titles, and the NLPSharedTasks papers from
-before 2016 add the older style. It sees no later paper of that corpus and none of the recent PDFs.
+before 2016 add the older style. The few weights for a paper's body are then fitted on whole papers
+whose abstracts it has not seen: the later ones of that corpus, and the other public papers.
 """
 
 import json
 import random
 import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
 from cuespan.learn.classifiers import logistic_regression
-from cuespan.learn.model_folder import SHIPPED, fingerprint, pack, save_model
+from cuespan.learn.model_folder import SHIPPED, fingerprint, save_model
 from cuespan.papers.corpus import anthology_year, corpus_files
 from cuespan.papers.paper import Paper
+from cuespan.papers.readers import read_papers
 from cuespan.papers.readers.tagged import read_tagged
-from cuespan.tasks.descriptions.kinds import KINDS, OVERVIEW, features
+from cuespan.tasks.descriptions.kinds import (
+    KINDS,
+    OVERVIEW,
+    KindClassifier,
+    abstract_features,
+    body_features,
+    has_only_title,
+    lead_of,
+    title_features,
+)
 from training.abstracts import Abstract, abstract_paper, load_abstracts
 from training.arguments import parser
 
@@ -27,6 +41,27 @@ RULE_WEIGHT = 0.5
 INVENTED_WEIGHT = 4  # They are few, and all hard.
 KIND_WEIGHTS = {"overview": 2, "workshop": 2}
 SMALLEST_WEIGHT = 0.01
+COPIES, LEAD_NOISE = 20, 3.0
+BACKGROUND = 350  # characters at the start of an abstract
+INVENTED_STUDY = (
+    "We asked volunteers to use the tool, and we provided a tutorial. Participants were paid, "
+    "and all participants gave consent. The two groups were shown the same items. "
+)
+# The overviews and proposals among the public papers that lie in no folder named "overview".
+OTHER_OVERVIEWS = [
+    "116",
+    "117",
+    "119",
+    "120",
+    "130",
+    "136",
+    "142",
+    "lmkbc2022",
+    "mia2022",
+    "semtab2024",
+]
+
+Labelled = list[tuple[Paper, str]]
 
 _ANY_EVENT = re.compile(
     r"shared.task|sub-?task [a-e\d]|eval\b|competition|campaign|\bteams\b|submission|submitted"
@@ -42,12 +77,14 @@ _ORGANISERS_TITLE = re.compile(r"overview|findings|results|report", re.IGNORECAS
 
 CARD = """# Paper kinds
 
-A logistic regression over hashed n-grams of a paper's title and abstract. It tells organisers'
-overview papers from system papers, ordinary papers and workshop summaries.
+Logistic regressions over hashed n-grams of a paper's title, or title and abstract, and over counts
+of phrases in its body. They tell organisers' overview papers from system papers, ordinary papers
+and workshop summaries.
 
-Trained on ACL Anthology abstracts (CC BY 4.0): {labelled} model-labelled, and {ruled} labelled by
-rule; on invented abstracts; and on the overview papers of NLPSharedTasks (Martin, Pedersen
-and D'Souza) from before 2016. It reads English. `python -m training.paper_kinds` rebuilds it.
+Trained on ACL Anthology records (CC BY 4.0 from 2016), invented abstracts and the overview papers
+of NLPSharedTasks (Martin, Pedersen and D'Souza): {labelled} with a known or model-labelled kind,
+{ruled} labelled by rule, and {whole} whole papers. It reads English.
+`python -m training.paper_kinds` rebuilds it.
 """
 
 
@@ -61,7 +98,7 @@ def kind_by_rule(paper: Paper) -> str | None:
     return None
 
 
-def ruled_sample(abstracts: list[Abstract]) -> list[tuple[Paper, str]]:
+def ruled_sample(abstracts: list[Abstract]) -> Labelled:
     unlabelled = [abstract.paper for abstract in abstracts if abstract.kind is None]
     random.Random(SEED).shuffle(unlabelled)
     kinds = [kind_by_rule(paper) for paper in unlabelled]
@@ -72,18 +109,52 @@ def ruled_sample(abstracts: list[Abstract]) -> list[tuple[Paper, str]]:
     ]
 
 
-def invented() -> list[tuple[Paper, str]]:
+def invented(*, test: bool) -> Labelled:
     lines = Path(__file__).with_name("invented_abstracts.jsonl").read_bytes().splitlines()
-    return [(abstract_paper(record), record["kind"]) for record in map(json.loads, lines)]
+    records = [record for record in map(json.loads, lines) if ("test" in record) == test]
+    return [(abstract_paper(record), record["kind"]) for record in records]
 
 
-def corpus_papers(data: Path, *, early: bool) -> list[Paper]:
-    """The NLPSharedTasks papers from before 2016, or the rest."""
-    papers = [read_tagged(path)[0] for path in corpus_files(data / "nlpsharedtasks")]
-    return [paper for paper in papers if (anthology_year(paper.id) < 2016) == early]
+def other_whole_papers(data: Path) -> list[tuple[Paper, bool]]:
+    """Each public paper outside the corpus once, and whether it is an overview."""
+    paths = [
+        *sorted((data / "recent-papers").rglob("*.pdf")),
+        *sorted((data / "proceedings").rglob("*.pdf")),
+        *sorted((data / "formats").glob("*xml")),
+    ]
+    papers: dict[str, Paper] = {}
+    for paper in read_papers(paths, prose_only=True):
+        papers.setdefault(paper.title.lower(), paper)
+    return [
+        (paper, Path(paper.source).parent.name == "overview" or paper.id in OTHER_OVERVIEWS)
+        for paper in papers.values()
+    ]
 
 
-def fit(labelled: list[tuple[Paper, str]], ruled: list[tuple[Paper, str]]) -> np.ndarray:
+@dataclass(frozen=True)
+class KindData:
+    labelled: Labelled
+    ruled: Labelled
+    whole: list[tuple[Paper, bool]]
+    test: Labelled
+
+
+def load_kinds(data: Path) -> KindData:
+    abstracts = load_abstracts(data, spans_only=False)
+    labelled, test = (
+        [(one.paper, one.kind) for one in abstracts if one.kind and one.is_test == is_test]
+        + invented(test=is_test)
+        for is_test in (False, True)
+    )
+    corpus = [read_tagged(path)[0] for path in corpus_files(data / "nlpsharedtasks")]
+    labelled += [(paper, OVERVIEW) for paper in corpus if anthology_year(paper.id) < 2016]
+    whole = [(paper, True) for paper in corpus if anthology_year(paper.id) >= 2016]
+    return KindData(labelled, ruled_sample(abstracts), whole + other_whole_papers(data), test)
+
+
+def fit_words(
+    features: Callable[[Sequence[Paper]], sparse.csr_array], labelled: Labelled, ruled: Labelled
+) -> np.ndarray:
     """Weights, features by kinds."""
     papers, kinds = zip(*labelled, *ruled, strict=True)
     rows = features(papers)
@@ -102,22 +173,54 @@ def fit(labelled: list[tuple[Paper, str]], ruled: list[tuple[Paper, str]]) -> np
     return np.where(np.abs(weights) < SMALLEST_WEIGHT, 0, weights)
 
 
+def body_rows(papers: Sequence[Paper], abstract: np.ndarray) -> np.ndarray:
+    leads = map(lead_of, abstract_features(papers) @ abstract)
+    return np.array([body_features(paper, lead) for paper, lead in zip(papers, leads, strict=True)])
+
+
+def fit_body(rows: np.ndarray, is_overview: Sequence[bool]) -> np.ndarray:
+    """Abstracts of other fields mislead more often than these, so the leads are given noise."""
+    copies = np.tile(rows[:, :-1], (COPIES, 1))
+    copies[:, 0] += np.random.default_rng(SEED).normal(0, LEAD_NOISE, len(copies))
+    regression = logistic_regression(1 / COPIES, class_weight="balanced")
+    regression.fit(copies, np.tile(is_overview, COPIES))
+    return np.append(regression.coef_, regression.intercept_)
+
+
+def with_studies(whole: list[tuple[Paper, bool]]) -> list[tuple[Paper, bool]]:
+    """Half of the other papers again, with the wording of a study on people, which they lack."""
+    others = [paper for paper, is_overview in whole if not is_overview][::2]
+    return whole + [(replace(p, text=p.text + INVENTED_STUDY * 4), False) for p in others]
+
+
+def _background(paper: Paper) -> Paper:
+    abstract = paper.abstract[:BACKGROUND]
+    return abstract_paper({"id": paper.id, "title": paper.title, "abstract": abstract})
+
+
+def fit(data: KindData) -> KindClassifier:
+    with_text = [pair for pair in data.labelled if not has_only_title(pair[0])]
+    # Invented titles mislead on purpose, and only their abstracts tell the truth.
+    real = [pair for pair in data.labelled if not pair[0].id.startswith("invented")]
+    # Some abstracts give only background, and then the title must decide.
+    cut = [(_background(paper), kind) for paper, kind in real if not has_only_title(paper)]
+    abstract = fit_words(abstract_features, with_text, data.ruled + cut)
+    papers, is_overview = zip(*with_studies(data.whole), strict=True)
+    body = fit_body(body_rows(papers, abstract), is_overview)
+    return KindClassifier(fit_words(title_features, real, data.ruled), abstract, body)
+
+
 def main() -> None:
-    data = parser(__doc__).parse_args().data
-    abstracts = load_abstracts(data, spans_only=False)
-    labelled = [(abstract.paper, abstract.kind) for abstract in abstracts if abstract.kind]
-    ruled = ruled_sample(abstracts)
-    card = CARD.format(labelled=len(labelled), ruled=len(ruled))
-    labelled += invented() + [(paper, OVERVIEW) for paper in corpus_papers(data, early=True)]
+    data = load_kinds(parser(__doc__).parse_args().data)
     save_model(
         SHIPPED / "kinds",
         kind="paper-kinds",
         system="logistic",
         labels=KINDS,
-        files={"weights.safetensors": pack(dict(zip(KINDS, fit(labelled, ruled).T, strict=True)))},
-        card=card,
+        files={"weights.safetensors": fit(data).arrays()},
+        card=CARD.format(labelled=len(data.labelled), ruled=len(data.ruled), whole=len(data.whole)),
         settings={"seed": SEED},
-        data_fingerprint=fingerprint(paper.id + kind for paper, kind in labelled + ruled),
+        data_fingerprint=fingerprint(paper.id + kind for paper, kind in data.labelled + data.ruled),
     )
 
 

@@ -1,7 +1,7 @@
 """Rebuild the shipped task description model.
 
 First the encoder is fine-tuned on abstracts (about 10 minutes on one core; needs [train]). Then the
-linear stages are fitted on all of NLPSharedTasks.
+linear stages are fitted on all of NLPSharedTasks, with the ratings of its sentences.
 """
 
 import tempfile
@@ -18,7 +18,8 @@ from training.arguments import parser
 
 CREDIT = """They are the NLPSharedTasks corpus (CC BY 4.0), annotated by Anna Martin, Ted Pedersen
 and Jennifer D'Souza. The published test papers are among them, so do not score this model on
-them: `cuespan papers benchmark` refits it.
+them: `cuespan papers benchmark` refits it. It also learned from model-labelled ratings of their
+sentences, and from invented sentences.
 
 `python -m training.task_descriptions` rebuilds it."""
 

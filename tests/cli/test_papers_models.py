@@ -1,12 +1,13 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 from invented_papers import tagged_paper, write_corpus
 from tiny import tiny_checkpoint
 
-from cuespan import CuespanError, benchmark
-from cuespan.learn.model_folder import write_manifest
+from cuespan import CuespanError, benchmark, extract_task
+from cuespan.learn.model_folder import SHIPPED, write_manifest
 from cuespan.papers import splits
 from cuespan.papers.corpus import read_corpus
 from cuespan.tasks.descriptions import task
@@ -185,8 +186,22 @@ def test_stats_counts_the_corpus(cuespan, corpus):
     assert (found["papers"], found["spans"]) == (12, 12)
     assert found["span_length"]["words"] == {"mean": 8, "sd": 0, "min": 8, "max": 8}
     assert found["sections"] == {"Introduction": 12}
+    assert list(found["types"]) == ["full", "partial", "subtasks", "none"]
+    assert (sum(found["types"].values()), found["types"]["subtasks"]) == (12, 0)
     assert found["years"] == {"unknown": 12}
     assert "Quadrant of the section" in cuespan("papers", "stats", corpus).out
+
+
+def test_stats_gives_each_paper_a_topic_and_a_type(cuespan, tmp_path):
+    task = "<TASK>Given a tweet, decide whether its sentiment is positive or negative</TASK>."
+    for name, text in {
+        "a": f"Sentiment Analysis\nabstract\n{task}",
+        "b": "Notes\nabstract\nNo.",
+    }.items():
+        (tmp_path / f"{name}.txt").write_text(f"title\n{text}\n", encoding="utf-8")
+    found = json.loads(cuespan("papers", "stats", tmp_path, "--format", "json").out)
+    assert found["types"] == {"full": 1, "partial": 0, "subtasks": 0, "none": 1}
+    assert found["topics"] == {"sentiment analysis": 1, "unknown": 1}
 
 
 def test_the_plots_show_a_heading_as_text(cuespan, tmp_path):
@@ -203,6 +218,20 @@ def test_a_model_of_format_1_still_gives_its_answer(cuespan, new_paper):
     found = extracted(cuespan, new_paper[0], Path(__file__).parents[1] / "stored/papers-ranker-1")
     assert found["text"] == "predict the topic of each of the logs"
     assert found["confidence"] == pytest.approx(0.9981, abs=2e-4)
+
+
+def test_a_default_model_of_revision_1_still_gives_its_answers(examples, tmp_path):
+    stored = Path(__file__).parents[1] / "stored/papers-default-1"
+    folder = shutil.copytree(stored, tmp_path / "model")
+    # Its encoder is the shipped one, as its checksums show.
+    for name in ("encoder.onnx", "tokenizer.json"):
+        shutil.copy(SHIPPED / "papers" / name, folder)
+    found = extract_task(examples / "overview.pdf", top=4, model=folder)
+    answers = [found.description, *found.alternatives]
+    assert answers[0].text.startswith("detect where a step is missing from a recipe")
+    assert answers[3].text == "Finding Missing Steps in Recipes"
+    confidences = [answer.confidence for answer in answers]
+    assert confidences == pytest.approx([0.5465, 0.3564, 0.0737, 0.0035], abs=0.02)
 
 
 def test_files_that_are_no_papers_are_skipped_aloud(cuespan, tmp_path):

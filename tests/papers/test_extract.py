@@ -139,6 +139,53 @@ def test_a_repeated_sentence_is_no_alternative():
     assert not any("wind speed" in other.text for other in result.alternatives)
 
 
+@pytest.mark.parametrize(
+    ("sentence", "wanted"),
+    [
+        ("Given a log entry, systems must decide whether it reports a storm.", "full"),
+        ("The goal is to detect storms in old logs.", "partial"),
+        ("There were two subtasks: (a) detecting storms and (b) rating their force.", "subtasks"),
+    ],
+)
+def test_a_description_has_a_type(sentence, wanted):
+    result = extract_task(invented(OVERVIEW, Abstract=f"{sentence} {TEAMS}"))
+    assert result.description.type == result.record()["description"]["type"] == wanted
+
+
+def test_a_bare_name_comes_with_its_sentence():
+    title = "Overview of the 2031 Shared Task on Storm Detection"
+    assert extract_task(invented(title)).description.text == title
+
+
+def test_a_pronoun_comes_with_what_it_points_to():
+    prose = "Nine groups got the logs. They decide whether a given log entry reports a storm."
+    result = extract_task(invented(OVERVIEW, Abstract=prose), force=True, top=3)
+    answers = [answer.text for answer in (result.description, *result.alternatives)]
+    assert any("reports a storm" in text for text in answers)
+    assert not any(text.startswith("They") for text in answers)
+
+
+@pytest.mark.parametrize(
+    ("title", "is_overview"),
+    [
+        ("Findings of the 2031 Shared Task on Dating Letters", True),
+        ("Applying Tree Kernels to the CoNLL-2031 Shared Task", False),
+        ("GULL: Spectral Clustering for the SemEval-31 Dating Task", False),
+        ("An Overview of the Harbour Parser", False),
+    ],
+)
+def test_a_title_alone_tells_the_kind(title, is_overview):
+    assert extract_task(invented(title)).is_overview == is_overview
+
+
+def test_a_competition_of_another_field_is_an_overview():
+    abstract = (
+        "We held a contest on outlining icebergs in radar images. It drew 31 entries from 14 "
+        "groups. We review the competing methods and rank them on a hidden test set."
+    )
+    assert extract_task(invented("The Iceberg Outlining Challenge", Abstract=abstract)).is_overview
+
+
 def test_results_are_frozen_and_top_is_checked():
     paper = invented(OVERVIEW, Abstract=TEAMS)
     with pytest.raises(dataclasses.FrozenInstanceError):

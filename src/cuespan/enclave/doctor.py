@@ -21,6 +21,7 @@ _MODELS = {
     "general": "encoder",
     "papers": "papers",
     "kinds": "paper-kinds",
+    "description-types": "description-types",
     "affect": "encoder",
     "affect-texts": "text-hashes",
     "mood": "mood",

@@ -1,6 +1,7 @@
 """The corpus statistics of NLPSharedTasks, section 6."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import mean, pstdev
 from typing import Any
@@ -8,10 +9,13 @@ from typing import Any
 from cuespan.errors import PathLike
 from cuespan.papers.corpus import anthology_venue, anthology_year, read_marked
 from cuespan.papers.document import Document
+from cuespan.papers.paper import Paper
+from cuespan.spans import Span
 
 _WORDS_PER_BIN = 10
 _LAST_BIN = 100
 _MOST_NAMES = 12
+_MOST_TOPICS = 20
 
 
 @dataclass(frozen=True)
@@ -32,13 +36,21 @@ class CorpusStatistics:
         return {**self.totals, "span_length": self.lengths, **counts}
 
 
-def corpus_statistics(corpus: PathLike) -> CorpusStatistics:
+def corpus_statistics(
+    corpus: PathLike,
+    types: Sequence[str],
+    type_of: Callable[[str], str],
+    topic_of: Callable[[Paper, Sequence[Span]], str | None],
+) -> CorpusStatistics:
+    """Types and topics are judged by models, which the caller brings."""
     papers = read_marked(corpus)
     words, sentence_counts, headings, positions = [], [], [], []
     sentences = 0
+    typed = dict.fromkeys([*types, "none"], 0)
     for paper, spans in papers:
         document = Document.of(paper)
         sentences += len(document.sentences)
+        typed[type_of(paper.text[spans[0].start : spans[0].end]) if spans else "none"] += 1
         for span in spans:
             if covered := document.covering(span):
                 words.append(len(paper.text[span.start : span.end].split()))
@@ -47,6 +59,7 @@ def corpus_statistics(corpus: PathLike) -> CorpusStatistics:
                 positions.append(document.positions[covered[0]])
     years = Counter(paper.year or anthology_year(paper.id) for paper, _ in papers)
     venues = [paper.venue or anthology_venue(paper.id) or "unknown" for paper, _ in papers]
+    topics = [topic_of(paper, spans) or "unknown" for paper, spans in papers]
     return CorpusStatistics(
         totals={
             "papers": len(papers),
@@ -56,6 +69,8 @@ def corpus_statistics(corpus: PathLike) -> CorpusStatistics:
         },
         lengths={"words": _spread(words), "sentences": _spread(sentence_counts)},
         distributions={
+            "topics": Distribution("Main topic", "papers", _commonest(topics, _MOST_TOPICS)),
+            "types": Distribution("Type of the description", "papers", typed),
             "span_words": Distribution("Words in the description", "spans", _binned(words)),
             "sections": Distribution("Section of the description", "spans", _commonest(headings)),
             "paper_quadrants": Distribution(
@@ -90,8 +105,8 @@ def _binned(words: list[int]) -> dict[str, int]:
     }
 
 
-def _commonest(names: list[str]) -> dict[str, int]:
-    counts = dict(Counter(names).most_common(_MOST_NAMES))
+def _commonest(names: list[str], most: int = _MOST_NAMES) -> dict[str, int]:
+    counts = dict(Counter(names).most_common(most))
     others = len(names) - sum(counts.values())
     return counts | ({"(others)": others} if others else {})
 

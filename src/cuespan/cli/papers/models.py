@@ -46,16 +46,18 @@ benchmark = _commands.benchmark(
 @_corpus
 @output_options(_STATS_FORMATS)
 def stats(data: Path, format_name: str | None, output: Path | None) -> None:
-    """Describe a tagged corpus: span lengths, sections, quadrants, years and venues.
+    """Describe a tagged corpus: topics, types, span lengths, sections, years and venues.
 
     With -o FILE.html, the distributions are plotted.
     """
     from cuespan.papers.statistics import corpus_statistics
     from cuespan.papers.statistics_tables import distribution_tables, summary_tables
+    from cuespan.tasks.cards.marked import main_topic
+    from cuespan.tasks.descriptions.forms import TYPES, description_type
 
     format_name = choose_format(format_name, output, _STATS_FORMATS)
     refuse_to_replace([data], output)
-    statistics = corpus_statistics(data)
+    statistics = corpus_statistics(data, TYPES, description_type, main_topic)
     with open_output(output, format_name) as stream:
         if format_name == "json":
             write_json(statistics.record(), stream)

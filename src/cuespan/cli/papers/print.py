@@ -19,21 +19,23 @@ from cuespan.tasks.cards.ranking import Ranking
 Writer = Callable[[Iterable[Record], TextIO], None]
 
 _DESCRIPTION_FIELDS = ("text", "sentence", "section", "start", "end", "page", "confidence")
-_EXTRACTION_COLUMNS = (
+_COMMON_COLUMNS = (
     *("source", "id", "title", "is_overview"),
     *(f"description.{field}" for field in _DESCRIPTION_FIELDS),
     *("alternatives", "reason", "error"),
 )
+# New columns go last, so that the others keep their places.
+_EXTRACTION_COLUMNS = (*_COMMON_COLUMNS, "description.type")
 _CARD_LINES = {
     **{"Metrics": "metrics", "Languages": "languages", "Data sets": "datasets", "Teams": "teams"},
     **{"Topics": "topics", "Series": "series", "Venue": "venue", "Year": "year", "Link": "link"},
     **{"Status": "status", "Data size": "data_size", "Licence": "licence"},
 }
 CARD_COLUMNS = (
-    *_EXTRACTION_COLUMNS,
+    *_COMMON_COLUMNS,
     *("authors", "year", "venue", "link", "series", "series_key", "teams", "subtasks", "metrics"),
     *("languages", "datasets", "topics", "sources"),
-    *("results", "resources", "data_size", "licence", "status", "systems"),
+    *("results", "resources", "data_size", "licence", "status", "systems", "description.type"),
 )
 _RESOURCE_LABELS = {"site": "Site", "data": "Data", "code": "Code", "competition": "Compete"}
 _LIST_OR_RULE = re.compile(r"^(\d{1,9}(?=[.)])|(?=[-+=]))")

@@ -13,6 +13,7 @@ from cuespan.papers.document import Document, Example
 from cuespan.papers.given import Papers, papers_of
 from cuespan.papers.paper import Paper, PaperBuilder
 from cuespan.papers.readers import read_paper
+from cuespan.tasks.descriptions.forms import DescriptionType, description_type
 from cuespan.tasks.descriptions.kinds import OVERVIEW, REASONS, paper_kind
 from cuespan.tasks.descriptions.systems import SYSTEMS
 from cuespan.tasks.descriptions.systems.base import Answer, DescriptionSystem
@@ -27,6 +28,7 @@ class Description:
     end: int
     page: int | None
     confidence: float
+    type: DescriptionType | None = None  # None in records that were stored without it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -149,14 +151,16 @@ def extract_task(
 def _describe(paper: Paper, document: Document, answer: Answer) -> Description:
     span, whole = answer.characters, document.characters(answer.sentences)
     first = document.sentences[answer.sentences.start]
+    text = paper.text[span.start : span.end]
     return Description(
-        text=paper.text[span.start : span.end],
+        text=text,
         sentence=paper.text[whole.start : whole.end],
         section="Title" if first.section < 0 else first.heading,
         start=span.start,
         end=span.end,
         page=paper.page_at(span.start),
         confidence=round(answer.confidence, 4),
+        type=description_type(text),
     )
 
 

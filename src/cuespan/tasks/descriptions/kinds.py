@@ -1,18 +1,22 @@
 """What kind of paper this is: only the organisers' overview has a task description to extract.
 
 Titles mislead in both directions, so the abstract is read too, and in a whole paper the voice of
-the body: organisers write of teams and submissions, participants of their own system.
+the body: organisers write of teams and submissions, participants of their own system. A record
+with nothing but a title has weights of its own.
 """
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
+from itertools import islice
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from cuespan.learn.choice import Floats
-from cuespan.learn.model_folder import SHIPPED, open_model, unpack
+from cuespan.learn.model_folder import SHIPPED, Arrays, open_model, pack, unpack
 from cuespan.learn.ngrams import hashed, ngrams, words
 from cuespan.papers.paper import Paper
 
@@ -27,27 +31,37 @@ KINDS = (OVERVIEW, *REASONS)
 _OPENING = 2500  # characters
 _BODY = 100_000
 _LEAST_BODY = 3000
-_BY_CHANCE = 3  # Any paper may use this many of either side's phrases.
-_VOICE_WEIGHT = 2.5
+_MOST_MENTIONS = 4  # of one phrase
 
 _EVENT = (
-    r"(?:shared tasks?|sub ?tasks?|challenges?|competitions?|campaigns?|s[ae]\w{1,3}eval|tracks?)"
+    r"(?:shared tasks?|sub ?tasks?|challenges?|competitions?|campaigns?|s[ae]\w{1,3}eval|tracks?"
+    r"|contests?|bake ?offs?)"
 )
+_ENTRANTS = r"(?:teams|participants|groups|entrants|competitors|contestants)"
+_ENTRIES = r"(?:systems|runs|submissions|entries|methods|algorithms|solutions|models|agents)"
 _MANY = r"(?:0|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|\w+ty)"
 _ORGANISER = [
     re.compile(pattern)
     for pattern in (
-        r"\bparticipating (?:teams|systems|groups)\b|\bsubmitted (?:systems|runs)\b",
-        r"\b(?:participants|teams) (?:\w+ )?(?:were|are|could|can|had to|have to|will|must|may) ",
-        rf"\b{_MANY} (?:\w+ )?(?:teams|participants|groups|systems) (?:\w+ ){{0,4}}"
-        r"(?:participat|submit|regist|took part|sign|enter)",
-        r"\b(?:received|attracted) (?:\w+ ){0,4}(?:submissions|teams|participants|runs|systems)\b",
-        r"\bwe (?:\w+ )?(?:organi[sz]ed?|asked|invited?|allowed|received|encouraged?|provided)\b",
-        r"\b(?:to|for|by|all|most|many|some) (?:the )?(?:participants|teams)\b",
-        r"\b(?:our|this year s) (?:shared task|competition|evaluation campaign|lab)\b"
+        rf"\b(?:participating|submitted|competing) (?:{_ENTRANTS}|{_ENTRIES})\b",
+        rf"\b{_MANY} (?:\w+ )?(?:{_ENTRANTS}|{_ENTRIES}) (?:\w+ ){{0,4}}"
+        r"(?:participat|submit|regist|took part|sign|enter|compet|sent)",
+        rf"\b(?:received|attracted|drew) (?:\w+ ){{0,4}}(?:{_ENTRANTS}|{_ENTRIES})\b",
+        r"\b(?:our|this year s) (?:shared task|competition|contest|evaluation campaign|lab)\b"
         rf"|\b(?:edition|iteration) of (?:\w+ ){{1,3}}(?:{_EVENT}|lab)\b",
         r"\b(?:registered (?:teams|participants)|official submissions|teams (?:from|made|submitted)"
         r"|(?:winning|top|best performing) teams?)\b",
+        rf"\b{_ENTRIES} (?:\w+ )?(?:from|by) {_MANY} (?:\w+ ){{0,2}}{_ENTRANTS}\b",
+    )
+]
+# Authors of studies on people say these too.
+_HOST = [
+    re.compile(pattern)
+    for pattern in (
+        rf"\b{_ENTRANTS} (?:\w+ )?(?:were|are|could|can|had to|have to|will|must|may) ",
+        r"\bwe (?:\w+ )?(?:organi[sz]ed?|asked|invited?|allowed|received|encouraged?|provided"
+        r"|held|hosted|launched)\b",
+        r"\b(?:to|for|by|all|most|many|some) (?:the )?(?:participants|teams|entrants)\b",
     )
 ]
 _PARTICIPANT = [
@@ -75,57 +89,111 @@ _TITLES = [
         r"\b(?:submissions?|participation|systems? (?:for|at|to|in|description)|team)\b",
         _EVENT_NAMED.pattern,
         r"\b(?:workshop|proceedings|preface|tutorial)\b",
+        rf"\b(?:for|to|in|at) (?:the )?(?:\S+ ){{0,6}}(?:{_EVENT}|task)\b",
+        r"^(?:\S+ ){1,3}: ",
+        r"\b(?:using|with|based|applying|approach|via)\b",
     )
 ]
 
 
-def features(papers: Sequence[Paper]) -> sparse.csr_array:
-    """A row per paper, from its title and its abstract or, lacking one, its first paragraphs."""
+def title_features(papers: Sequence[Paper]) -> sparse.csr_array:
+    """A row per paper: hashed n-grams, the shapes of title that it has, and a constant."""
     titles = [words(paper.title[:_OPENING]) for paper in papers]
-    openings = [
-        words((paper.abstract or paper.text[len(paper.title) :])[:_OPENING]) for paper in papers
-    ]
+    grams = hashed(ngrams([*title, "$"], "t:") for title in titles)
+    return _rows(grams, [_found(_TITLES, title) for title in titles])
+
+
+def abstract_features(papers: Sequence[Paper]) -> sparse.csr_array:
+    """The same of the title and the abstract or, lacking one, the first paragraphs."""
+    titles = [words(paper.title[:_OPENING]) for paper in papers]
+    openings = [words(_opening(paper)) for paper in papers]
     cues = [
-        [
-            *(bool(pattern.search(" ".join(title))) for pattern in _TITLES),
-            *(
-                bool(p.search(" ".join(opening)))
-                for p in (*_ORGANISER, *_PARTICIPANT, _ONLOOKER, _EVENT_NAMED)
-            ),
-        ]
+        _found(_TITLES, title)
+        + _found([*_ORGANISER, *_HOST, *_PARTICIPANT, _ONLOOKER, _EVENT_NAMED], opening)
         for title, opening in zip(titles, openings, strict=True)
     ]
     grams = hashed(map(ngrams, openings)) + hashed(ngrams(title, "t:") for title in titles) / 2
-    return sparse.hstack([grams, np.array(cues) / 5, np.ones((len(papers), 1))], format="csr")
+    return _rows(grams, cues)
 
 
-def organiser_voice(paper: Paper) -> float:
-    """Above zero if the body speaks as organisers do, below if it does not; 0 with no body."""
-    if len(paper.text) - len(paper.abstract) < _LEAST_BODY:
-        return 0.0
+def has_only_title(paper: Paper) -> bool:
+    return not paper.paragraphs
+
+
+def _opening(paper: Paper) -> str:
+    return (paper.abstract or paper.text[len(paper.title) :])[:_OPENING]
+
+
+def _found(patterns: Sequence[re.Pattern[str]], tokens: list[str]) -> list[bool]:
+    text = " ".join(tokens)
+    return [bool(pattern.search(text)) for pattern in patterns]
+
+
+def _rows(grams: sparse.csr_array, cues: list[list[bool]]) -> sparse.csr_array:
+    return sparse.hstack([grams, np.array(cues) / 5, np.ones((len(cues), 1))], format="csr")
+
+
+def body_features(paper: Paper, lead: float) -> Floats:
+    """The abstract's ``lead``, and how often the body speaks as organisers and as participants."""
     body = " ".join(words(paper.text[:_BODY]))
-    organiser = sum(min(len(pattern.findall(body)), 4) for pattern in _ORGANISER)
-    participant = sum(min(len(pattern.findall(body)), 4) for pattern in _PARTICIPANT)
-    return float(np.log((organiser + _BY_CHANCE) / (participant + _BY_CHANCE)))
+    counts = [
+        sum(len(list(islice(pattern.finditer(body), _MOST_MENTIONS))) for pattern in side)
+        for side in (_ORGANISER, _HOST, _PARTICIPANT, [_EVENT_NAMED])
+    ]
+    return np.array([lead, *np.log1p(counts), 1])
 
 
-def paper_kind(paper: Paper) -> str:
-    return KINDS[int(np.argmax(_kind_scores(paper)))]
-
-
-def overview_lead(paper: Paper) -> float:
+def lead_of(scores: Floats) -> float:
     """The log odds of an overview against the likeliest other kind."""
-    overview, *others = _kind_scores(paper)
+    overview, *others = scores
     return float(overview - max(others))
 
 
-def _kind_scores(paper: Paper) -> Floats:
-    scores: Floats = (features([paper]) @ _shipped_weights())[0]
-    scores[KINDS.index(OVERVIEW)] += _VOICE_WEIGHT * organiser_voice(paper)
-    return scores
+@dataclass(frozen=True)
+class KindClassifier:
+    title: Floats  # features by kinds
+    abstract: Floats  # likewise
+    body: Floats  # gives a whole paper's lead
+
+    @classmethod
+    def of(cls, arrays: Arrays) -> Self:
+        found = unpack(arrays)
+        title, abstract = (
+            np.column_stack([found[f"{part}.{kind}"] for kind in KINDS])
+            for part in ("title", "abstract")
+        )
+        return cls(title, abstract, found["body"])
+
+    def arrays(self) -> Arrays:
+        columns = {
+            f"{part}.{kind}": column
+            for part, weights in (("title", self.title), ("abstract", self.abstract))
+            for kind, column in zip(KINDS, weights.T, strict=True)
+        }
+        return pack({**columns, "body": self.body})
+
+    def scores(self, paper: Paper) -> Floats:
+        scores: Floats
+        if has_only_title(paper):
+            scores = (title_features([paper]) @ self.title)[0]
+        else:
+            scores = (abstract_features([paper]) @ self.abstract)[0]
+        if len(paper.text) - len(paper.abstract) >= _LEAST_BODY:
+            scores[0] = scores[1:].max() + body_features(paper, lead_of(scores)) @ self.body
+        return scores
+
+    def kind(self, paper: Paper) -> str:
+        return KINDS[int(np.argmax(self.scores(paper)))]
+
+
+def paper_kind(paper: Paper) -> str:
+    return _shipped().kind(paper)
+
+
+def overview_lead(paper: Paper) -> float:
+    return lead_of(_shipped().scores(paper))
 
 
 @cache
-def _shipped_weights() -> Floats:
-    weights = unpack(open_model(SHIPPED / "kinds", "paper-kinds").arrays())
-    return np.column_stack([weights[kind] for kind in KINDS])
+def _shipped() -> KindClassifier:
+    return KindClassifier.of(open_model(SHIPPED / "kinds", "paper-kinds").arrays())

@@ -85,3 +85,13 @@ def extend(document: Document, at: int, taken: set[int], reader: Reader, weights
     while end - start < MAX_SENTENCES and start - 1 not in taken and joins(start - 1, False):
         start -= 1
     return Span(start, end)
+
+
+def with_antecedent(document: Document, sentences: Span, taken: set[int]) -> Span:
+    """With the sentence that an opening pronoun points back to, if that is free."""
+    before = sentences.start - 1
+    if before < 0 or before in taken:
+        return sentences
+    if document.sentences[before].section != document.sentences[sentences.start].section:
+        return sentences
+    return Span(before, sentences.end)

@@ -12,6 +12,13 @@ from cuespan.learn.ngrams import BUCKETS, hashed
 from cuespan.papers.document import Document, Example
 from cuespan.papers.sentences import Sentence
 from cuespan.spans import Span
+from cuespan.tasks.descriptions.forms import NAME, form_of
+from cuespan.tasks.descriptions.systems.default.phrases import (
+    dangles,
+    follows_to,
+    phrase_ends,
+    phrase_starts,
+)
 from cuespan.tasks.descriptions.systems.default.reading import Reader
 
 _TOKEN = re.compile(r"\w+(?:[-'’]\w+)*|\S")
@@ -26,10 +33,12 @@ _ASIDE = re.compile(
     r",? (?:and )?(?:which |that )?(?:has |have )?(?:attracted|received|drew) (?:\S+ ){0,3}?\d"
     r"| \((?:see|cf\.) [^()]*\)$"
 )
+_PREDICATE = re.compile(r"^\w+ing [^,]*, (?:is|was|has) ")
 _LABEL = r"(?:In )?\(?(?:(?:[Ss]ub-?)?[Tt]ask|[Tt]rack) ?(?:{})\b|\((?:{})\) "
 _FIRST_LABEL = re.compile(_LABEL.format("A|1", "a|1|i"))
 _SECOND_LABEL = re.compile(_LABEL.format("B|2", "b|2|ii"))
 _UNLIKELY = -12.0
+_DANGLING = 8.0  # logits: a plausible later start wins, and a wild one does not
 _MEASURES = 6
 _WORD_PENALTY = 1.0
 
@@ -39,6 +48,7 @@ class _Edges:
     """Each token of a sentence as a place to start, or to end."""
 
     offsets: list[int]  # in the document's text
+    words: list[str]
     features: sparse.csr_array
 
 
@@ -81,7 +91,7 @@ def _edges(sentence: Sentence, reader: Reader, *, ending: bool) -> _Edges:
             ]
         )
     features = sparse.hstack([hashed(rows, power=0), np.array(measures, dtype=float)], format="csr")
-    return _Edges([sentence.start + offset for offset in offsets], features)
+    return _Edges([sentence.start + offset for offset in offsets], words[2:-2], features)
 
 
 def _marked(examples: Sequence[Example]) -> Iterator[tuple[Sentence, Sentence, Span]]:
@@ -117,14 +127,28 @@ def _whole_sentence() -> Floats:
 
 
 def trim(
-    document: Document, sentences: Span, reader: Reader, weights: tuple[Floats, Floats]
+    document: Document,
+    sentences: Span,
+    reader: Reader,
+    weights: tuple[Floats, Floats],
+    *,
+    alone: bool,
 ) -> Span:
-    """The likeliest start and end, held to the corpus's boundary rules."""
+    """The likeliest start and end, held to the corpus's boundary rules.
+
+    With ``alone`` it must also read well by itself: whole phrases, and more than a name.
+    """
     first, last = document.sentences[sentences.start], document.sentences[sentences.end - 1]
     starts, ends = _edges(first, reader, ending=False), _edges(last, reader, ending=True)
     scores = np.add.outer(starts.features @ weights[0], ends.features @ weights[1])
     scores[np.greater_equal.outer(starts.offsets, ends.offsets)] = -np.inf
+    if alone:
+        opening, closing = phrase_starts(starts.words), phrase_ends(ends.words)
+        openings = (document.text[at : at + 20] for at in np.take(starts.offsets, opening))
+        scores -= _DANGLING * np.array([[dangles(text)] for text in openings])
     row, column = np.unravel_index(scores.argmax(), scores.shape)
+    if alone:
+        row, column = opening[row], max(closing[column], opening[row] * (first is last))
     start, end = starts.offsets[row], ends.offsets[column]
     if lead_in := _LEAD_IN.match(document.text, start, end):
         start = lead_in.end()
@@ -138,4 +162,14 @@ def trim(
         start = labels[-1].start() if labels else start
     if sentences.length > 1 and document.text[end : last.end] == ".":
         end = last.end
-    return Span(start, end)
+    return _widened(document, first, last, Span(start, end)) if alone else Span(start, end)
+
+
+def _widened(document: Document, first: Sentence, last: Sentence, span: Span) -> Span:
+    """The whole sentence, in place of a bare name or of a span that leaves its clause."""
+    before, text = document.text[first.start : span.start], document.text[span.start : span.end]
+    if follows_to(before) or dangles(first.text):
+        return span
+    if form_of(text) == NAME or _PREDICATE.search(text):
+        return Span(first.start, max(span.end, last.start + len(last.text.rstrip(" .,;:"))))
+    return span

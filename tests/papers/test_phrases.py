@@ -1,0 +1,23 @@
+import pytest
+
+from cuespan.tasks.descriptions.systems.default.phrases import phrase_ends, phrase_starts
+
+
+@pytest.mark.parametrize(
+    ("marked", "whole"),
+    [
+        ("the goal is to < date letters > .", "date letters"),
+        (
+            "it concerns the automatic < dating of > old letters .",
+            "the automatic dating of old letters",
+        ),
+        ("we must < tag ships , ports > , and dates .", "tag ships , ports , and dates"),
+        ("we must < tag names ( ships > , ports ) in logs", "tag names ( ships , ports ) in logs"),
+        ("we must < tag names > , which is hard .", "tag names"),
+        ("our task on < dating had nine teams >", "our task on dating had nine teams"),
+    ],
+)
+def test_a_span_grows_to_whole_phrases(marked, whole):
+    start, end = marked.split().index("<"), marked.split().index(">") - 2
+    words = [word for word in marked.split() if word not in "<>"]
+    assert " ".join(words[phrase_starts(words)[start] : phrase_ends(words)[end] + 1]) == whole
