@@ -1,116 +1,68 @@
-"""The fields of cards against model-labelled keys, and their word lists against TDMSci.
+"""The fields of cards on the held-out papers, and their word lists against TDMSci.
 
-In the two keys beside this script an empty cell means that the paper does not say, and ``?`` that
-the label is in doubt and is not scored.
+The model-made labels are in ``training/card_labels.jsonl``.
 """
 
-import csv
-import json
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
 from pathlib import Path
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import Any
 
-from cuespan import extract_task, read_paper
-from cuespan.papers.paper import Paper
-from cuespan.papers.readers import read_papers
+from cuespan import extract_card
 from cuespan.spans import Span
-from cuespan.tasks.cards.card import Card
-from cuespan.tasks.cards.extract import make_card
+from cuespan.tasks.cards.editions import link_editions
 from cuespan.tasks.cards.fields.datasets import dataset_mentions
 from cuespan.tasks.cards.fields.metrics import metric_mentions
 from cuespan.tasks.cards.fields.passages import Words
+from cuespan.tasks.cards.fields.series import fold
 from cuespan.tasks.cards.fields.vocabulary import Mention
 from training.arguments import parser
+from training.card_labels import Labelled, load_labelled
 
-NOT_STATED = 0
-
-
-class Key(NamedTuple):
-    """None is not scored."""
-
-    subtasks: int | None
-    teams: int | None
-    metrics: list[str] | None
-    languages: list[str] | None
+Record = dict[str, Any]
 
 
-def checks(card: Card, key: Key) -> Iterator[tuple[str, bool, object, object]]:
-    """Each measure, whether the card is right, what it says and what the key says."""
-    if key.subtasks is not None:
-        # A task that is not divided has no subtasks on a card, and may have one in a key.
-        count = len(card.subtasks)
-        yield "Subtask count right", max(count, 1) == max(key.subtasks, 1), count, key.subtasks
-    metrics = [value.name for value in card.metrics]
-    if key.metrics:
-        right = not set(metrics[:2]).isdisjoint(key.metrics)
-        yield "An official metric among the first two", right, metrics, key.metrics
-    elif key.metrics is not None:
-        yield "No metric where none is stated", not metrics, metrics, []
-    teams = card.teams.count if card.teams else NOT_STATED
-    if key.teams is not None:
-        measure = "Teams right where stated" if key.teams else "No teams where not stated"
-        yield measure, teams == key.teams, teams, key.teams
-    if key.languages is not None:
-        languages = sorted(value.name for value in card.languages)
-        yield "Languages all right", languages == sorted(key.languages), languages, key.languages
+def checks(card: Record, labels: Record) -> Iterator[tuple[str, bool, object, object]]:
+    """Each measure, whether the card is right, what it says and what the label says."""
+    if (wanted := labels.get("subtasks")) is not None:
+        yield "Subtask count right", len(card["subtasks"]) == wanted, len(card["subtasks"]), wanted
+    if wanted := labels.get("metrics"):
+        right = not set(card["metrics"][:2]).isdisjoint(wanted)
+        yield "An official metric among the first two", right, card["metrics"], wanted
+    elif wanted is not None:
+        yield "No metric where none is stated", not card["metrics"], card["metrics"], wanted
+    if (wanted := labels.get("teams")) is not None:
+        measure = "Teams right where stated" if wanted else "No teams where not stated"
+        yield measure, (card["teams"] or 0) == wanted, card["teams"], wanted
+    for field in ("languages", "datasets", "topics"):
+        if (wanted := labels.get(field)) is not None:
+            right = set(map(fold, card[field])) == set(map(fold, wanted))
+            yield f"All {field} right", right, card[field], wanted
 
 
-def report(name: str, papers: Iterable[tuple[Paper, Key]], show_errors: bool) -> None:
-    print(name)
+def report(items: Sequence[Labelled], cards: dict[str, Record], show_errors: bool) -> None:
     results = defaultdict(list)
-    for paper, key in papers:
-        card = make_card(paper, extract_task(paper, force=True))
-        for measure, right, found, wanted in checks(card, key):
+    for item in items:
+        for measure, right, found, wanted in checks(cards[item.paper.id], item.labels):
             results[measure].append(right)
             if show_errors and not right:
-                print(f"    {paper.id}: {measure}: {found}, not {wanted}")
+                print(f"    {item.paper.id}: {measure}: {found}, not {wanted}")
     for measure, rights in sorted(results.items()):
         print(f"  {measure}: {sum(rights)} of {len(rights)} ({sum(rights) / len(rights):.0%})")
 
 
-def recent_papers(data: Path) -> Iterator[tuple[Paper, Key]]:
-    folder = data / "recent-papers"
-    for key in map(json.loads, (folder / "key.jsonl").read_bytes().splitlines()):
-        if (path := folder / "overview" / key["file"]).exists():
-            # This key spells metrics as the papers do.
-            spelt = key["metrics"]
-            metrics = [mention.name for name in spelt for mention in metric_mentions(Words(name))]
-            teams = key["teams"] or NOT_STATED
-            yield read_paper(path), Key(key["subtasks"], teams, [*spelt, *metrics], None)
-
-
-def read_keys(name: str) -> dict[str, Key]:
-    def number(cell: str) -> int | None:
-        return None if cell == "?" else int(cell or NOT_STATED)
-
-    def names(cell: str) -> list[str] | None:
-        return None if cell == "?" else list(filter(None, cell.split(", ")))
-
-    with Path(__file__).with_name(name).open(encoding="utf-8", newline="") as file:
-        return {
-            row["id"]: Key(
-                number(row["subtasks"]),
-                number(row["teams"]),
-                names(row["metrics"]),
-                names(row["languages"]),
-            )
-            for row in csv.DictReader(file, dialect="excel-tab")
-        }
-
-
-def corpus_papers(data: Path) -> Iterator[tuple[Paper, Key]]:
-    folder = data / "nlpsharedtasks" / "shared-task-corpus" / "pdf-dataset"
-    for paper_id, key in read_keys("card_papers.tsv").items():
-        yield read_paper(folder / f"{paper_id}.pdf"), key
-
-
-def abstracts(data: Path) -> Iterator[tuple[Paper, Key]]:
-    keys = read_keys("card_abstracts.tsv")
-    for paper in read_papers(data / "anthology" / "abstracts-2016-2025.jsonl.gz"):
-        if isinstance(paper, Paper) and paper.id in keys:
-            yield paper, keys[paper.id]
+def report_pairs(name: str, items: Sequence[Labelled], found: Sequence[object]) -> None:
+    """``found`` is equal for the cards of one series, and None for a card of none."""
+    pairs = Counter(
+        (one.labels["series"] == other.labels["series"], first is not None and first == second)
+        for (one, first), (other, second) in combinations(zip(items, found, strict=True), 2)
+    )
+    right, wrong, missed = pairs[True, True], pairs[False, True], pairs[True, False]
+    f1 = 2 * right / (2 * right + wrong + missed)
+    print(f"  {name}: F1 {f1:.3f}; {right} pairs right, {wrong} wrong and {missed} missed")
 
 
 def tagged_sentences(path: Path, tag: str) -> Iterator[tuple[str, list[Span]]]:
@@ -141,13 +93,20 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("--errors", action="store_true", help="print each wrong field")
     arguments = options.parse_args()
-    data, show_errors = arguments.data, arguments.errors
-    report("Recent PDFs", recent_papers(data), show_errors)
-    report("NLPSharedTasks PDFs, 2016 to 2021", corpus_papers(data), show_errors)
-    report("Abstracts, 2021 to 2025", abstracts(data), show_errors)
+    items = load_labelled(arguments.data, tests_only=True)
+    cards = {item.paper.id: extract_card(item.paper, force=True).record() for item in items}
+    for source in ("pdf", "abstract"):
+        tested = [i for i in items if i.is_test("fields") and i.labels["from"] == source]
+        print(f"{len(tested)} cards, each from its {source}")
+        report(tested, cards, arguments.errors)
+    tested = [item for item in items if item.is_test("series")]
+    records = [cards[item.paper.id] for item in tested]
+    print(f"Pairs of editions among {len(tested)} cards")
+    report_pairs("By series key alone", tested, [record["series_key"] for record in records])
+    report_pairs("In a catalogue", tested, link_editions([SimpleNamespace(**r) for r in records]))
     print("TDMSci test sentences; a mention counts if it overlaps a marked one")
     for tag, find in (("METRIC", metric_mentions), ("DATASET", dataset_mentions)):
-        report_mentions(data / "tdmsci" / "test_500_v2.conll", tag, find)
+        report_mentions(arguments.data / "tdmsci" / "test_500_v2.conll", tag, find)
 
 
 if __name__ == "__main__":

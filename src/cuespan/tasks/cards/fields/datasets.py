@@ -4,18 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from cuespan.tasks.cards.card import Value
-from cuespan.tasks.cards.fields.evidence import Evidence
-from cuespan.tasks.cards.fields.passages import ELSEWHERE, FRONT, Part, Passage, Words
+from cuespan.tasks.cards.fields.context import Found, Rankers, around, shipped, values, with_counts
+from cuespan.tasks.cards.fields.passages import Passage, Words
 from cuespan.tasks.cards.fields.vocabulary import Mention, vocabulary
+from cuespan.tasks.cards.ranker import Candidate
 
-_HEADS = {
-    "corpus",
-    "corpora",
-    "dataset",
-    "datasets",
-    "data",
-    "treebank",
-    "treebanks",
+_HEADS = {"corpus", "corpora", "dataset", "datasets", "data", "treebank", "treebanks"} | {
     "benchmark",
     "database",
     "set",
@@ -54,29 +48,27 @@ _COMMON = re.compile(
     r"|like))"
     r"(?: |$)"
 )
-_USES = re.compile(
-    r"\b(?:we|our|participants|provided?|released?|use[ds]?|based on|(?:drawn|taken|derived|sampled"
-    r"|extracted|collected|selected|comes?|built) (?:from|on)|consists?|contains?|training|test)\b",
-    re.I,
-)
-_PLACE = {Part.TITLE: 2, Part.ABSTRACT: 2, Part.DATA: 1.5, Part.TASK: 1, Part.INTRODUCTION: 0.5}
-_LEAST = 2.5
 _MOST = 8
 
 
-def find_datasets(passages: Sequence[Passage]) -> tuple[Value, ...]:
-    evidence = Evidence()
+def find_datasets(passages: Sequence[Passage], rankers: Rankers = shipped) -> tuple[Value, ...]:
+    found = values(rankers("datasets").accepted(dataset_candidates(passages))[:_MOST])
+    return tuple(v for v in found if not any(o.name.startswith(f"{v.name} ") for o in found))
+
+
+def dataset_candidates(passages: Sequence[Passage]) -> list[Found]:
+    found = []
     spelt: dict[str, str] = {}
     for passage in passages:
-        if passage.part in ELSEWHERE:
-            continue
-        for mention in dataset_mentions(passage):
-            weight = _PLACE.get(passage.part, 0) + bool(_USES.search(passage.text))
-            weight += 0.5 * (passage.part in FRONT) - 2 * passage.looks_back
-            key = re.sub(r"\W|corpus|data ?set", "", mention.name.lower())
-            evidence.add(spelt.setdefault(key, mention.name), weight, passage.source)
-    found = [v for v in evidence.values(_LEAST) if evidence.best[v.name] >= 2][:_MOST]
-    return tuple(v for v in found if not any(o.name.startswith(f"{v.name} ") for o in found))
+        for name, start, end, _ in dataset_mentions(passage):
+            is_listed = name in vocabulary("datasets").names
+            features = around(passage, start, end) | {
+                f"name:{name if is_listed else 'coined'}": 0.7,
+                f"shape:{is_listed}|{name.istitle()}|{' ' in name}": 1.0,
+            }
+            key = re.sub(r"\W|corpus|data ?set", "", name.lower())
+            found.append(Candidate(spelt.setdefault(key, name), features, passage.source))
+    return with_counts(found, passages)
 
 
 def dataset_mentions(sentence: Words) -> Iterator[Mention]:

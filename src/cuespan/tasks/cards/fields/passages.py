@@ -28,7 +28,6 @@ class Part(Enum):
 
 
 FRONT = (Part.TITLE, Part.ABSTRACT)
-ELSEWHERE = (Part.SYSTEMS, Part.RELATED)
 
 _HEADINGS = {
     Part.ABSTRACT: r"^abstract$",
@@ -44,24 +43,7 @@ _HEADINGS = {
     Part.TASK: r"task|track|challenge|problem|definition|competition",
 }
 _HEADING_PATTERNS = {part: re.compile(pattern, re.I) for part, pattern in _HEADINGS.items()}
-_EARLIER = re.compile(
-    r"\b(?:(?:last|previous|past|prior|earlier|next|future|preceding) (?:\w+ )?(?:years?|editions?"
-    r"|iterations?|works?|studies|research|(?:shared )?tasks?|campaigns?|evaluations?|challenges?)"
-    r"|existing|to date|so far|predecessor)\b",
-    re.I,
-)
-_PRESENT = re.compile(
-    r"\b(?:this (?:year|edition|iteration)|(?:as|like) (?:in|with)|as last|following"
-    r"|similar(?:ly)? to"
-    r"|same (?:\w+ ){0,3}as|in line with|consistent with|building on|unlike|in contrast)\b",
-    re.I,
-)
 YEAR = re.compile(r"(?<!\d)(?:199|20[0-4])\d(?!\d)")
-# "In 2021, ..." and "The SemEval-2019 task ...", but not "The CoNLL-2003 data ...".
-_OPENS_WITH_YEAR = re.compile(
-    rf"(?:(?:In|At|For) )?(?:[Tt]he )?(?:[A-Z][A-Za-z]+[ -]?)?({YEAR.pattern})"
-    r"(?!.{0,30}\b(?:data|corp|scor|test|train|set))"
-)
 
 
 class Words:
@@ -82,21 +64,6 @@ class Passage(Words):
         self.part = part
         self.section = section  # index into Paper.sections; -1 for the title
         self.year = year  # of the task
-
-    @cached_property
-    def looks_back(self) -> bool:
-        """Whether it speaks of earlier work or another edition, rather than of this task."""
-        if self.part is Part.RELATED:
-            return True
-        return bool(_EARLIER.search(self.text) or self.is_dated) and not _PRESENT.search(self.text)
-
-    @cached_property
-    def is_dated(self) -> bool:
-        """Whether it opens with an earlier year than the task's, and does not come back to it."""
-        dated = _OPENS_WITH_YEAR.match(self.text)
-        return bool(
-            dated and self.year and int(dated[1]) < self.year and str(self.year) not in self.text
-        )
 
 
 def read_passages(paper: Paper, year: int | None) -> list[Passage]:

@@ -1,152 +1,193 @@
-"""The series of a task, read from its title: editions of a rerun task get the same key.
+"""The series of a task, read from its title. Every short run of the title's words is a candidate.
 
 A task with a name of its own ("OffensEval", "NADI") is known by it. Otherwise it is known by its
 subject, and by its host where that runs several tasks ("WMT", "Quality Estimation").
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
 
-from cuespan.tasks.cards.card import Series
+from cuespan.tasks.cards.card import Series, Source
+from cuespan.tasks.cards.fields.context import Rankers, shipped
 from cuespan.tasks.cards.fields.imprint import hosts
 from cuespan.tasks.cards.fields.numbers import ORDINALS
-from cuespan.tasks.cards.fields.passages import Part, Passage
+from cuespan.tasks.cards.fields.passages import YEAR, Part, Passage
+from cuespan.tasks.cards.ranker import Candidate, Features, marks
 
-_ORDINAL = rf"(?:{'|'.join(ORDINALS)}|\d+(?:st|nd|rd|th))"
-_EVENT = r"(?:shared?[ -]tasks?|tasks?|challenges?|competition|(?:evaluation )?campaign|lab|track)"
-_NUMBERED = re.compile(r"\b(?:shared )?task[ -]?#?\d{1,2}[a-z]?\b", re.I)
-_FRAME = re.compile(
-    r"\b(?:(?:an? |the )?(?:overview|findings|results|report|summary|introduction)"
-    r"(?: (?:of|on|from|to|for)\b|(?= ?:|$))"
-    rf"|(?:the )?{_ORDINAL}(?! language)(?: (?:edition|iteration)(?: of)?)?|edition [\d.]+(?: of)?"
-    rf"|(?<!multi-){_EVENT}(?![ -]oriented)(?: (?:on|for|in|of)\b)?|workshop(?: on)?|proposal"
-    r"|part \d|(?:19|20)\d\d|I{2,3})\b"
-    r"|-Eval\b|['’]\d\d\b|['’]s\b",
-    re.I,
+# A name ends before its year or edition: "EvaHan2025", "TempEval-3", "SR’19".
+_TOKEN = re.compile(
+    r"(?<![^\W\d_])(?!(?<=\d['’])s\b|(?<=\d-)Eval)(?:COVID-19|(?:\d(?=[A-Z]))?[^\W\d_]+)"
+    r"(?:(?:[-–;](?![A-Z][a-z]+ing )|\d+-?(?!Eval)|['’])[^\W\d_]+|(?<=\b[A-Z])\d\b)*"
+    r"(?:(?<=[a-z])!(?= [\dLl]))?|\d+(?:st|nd|rd|th)?|[-–—](?= )|[^\w\s#'’*“”\"–-]"
 )
-_SMALL = {"the", "a", "an", "of", "on", "in", "for", "at", "and", "to", "from", "with", "using"}
-_EDGE = re.compile(rf"^(?:\W|(?:{'|'.join(_SMALL)}|\d+)\b)+", re.I)
-_OWN_NAME = re.compile(
-    r"(?<![\w-])#?((?:[A-Z][a-z]+-(?=[A-Z]{2}))?[A-Za-z][A-Za-z\d]*[A-Z][A-Za-z\d]*"
-    r"(?:-[A-Z\d][A-Za-z]+)*)",
-    re.ASCII,
-)
-_JARGON = {
-    *(
-        "NLP",
-        "NLG",
-        "NLU",
-        "NLI",
-        "NER",
-        "LLM",
-        "LLMS",
-        "AI",
-        "MT",
-        "QA",
-        "QE",
-        "ASR",
-        "OCR",
-        "POS",
-    ),
-    *("COVID", "AMR", "UCCA", "ESG", "RDF", "SQL", "WSD", "YOUTUBE", "WORDNET", "FRAMENET", "II"),
-    *("III", "IV", "EHR", "RAG", "GENAI", "UD", "TV", "US", "MWE", "GPT", "CHATGPT", "BERT"),
+_NUMBERED = re.compile(r"\b(?:task|track)[ -]?#?\d{1,2}[a-z]?\b", re.I)
+_FRAME = {
+    *("overview", "findings", "results", "report", "summary", "introduction", "proposal"),
+    *("shared", "task", "tasks", "shared-task", "subtask", "challenge", "competition", "campaign"),
+    *("lab", "track", "workshop", "conference", "edition", "bakeoff", "contest", "subtrack"),
+    *("pilot", "extended", "benchmarking", "international"),
 }
-_MARKS_NAME = re.compile(
-    r"[ '’-]*(?:\d|\)|:|\+|and \w+ (?:shared )?task|, (?:[A-Z]\w+ing|an?|the)\b"
-    r"|$|@|[–—-] |at\b|I{1,3}\b"
-    rf"|{_EVENT}\b|evaluation\b)",
-    re.I,
-)
-_WORD_AND_YEAR = re.compile(r"\b([A-Z][a-z]{2,}[é!]?|[A-Z]\w+!)(?:[ -]?20\d\d\b|\d\d\b| [Ll]ab\b)")
-_VENUE_TAIL = re.compile(r"^\d*(?:[-–][A-Z]\w*[A-Z]\w*(?=[- ]+(?:20|@|[A-Z]\w*[A-Z])))*")
+_SMALL = {"the", "a", "an", "of", "on", "in", "for", "at", "and", "to", "from", "with", "using"}
 # Editions add and drop these words.
 _PASSING = {
     *("multilingual", "crosslingual", "largescale", "finegrained", "automatic", "machine"),
     *("detection", "detecting", "identification", "identifying", "prediction", "predicting"),
 }
-_IS_SHARED = re.compile(
-    rf"\b(?:shared?[ -]task|Challenge|campaign|{_ORDINAL}\b.*\b(?:{_EVENT}|workshop|evaluation))",
-    re.I,
-)
-_IS_EVENT = re.compile(rf"\b(?:{_EVENT}|{_ORDINAL} (?:\w+ )?(?:edition|workshop))\b", re.I)
+_LONGEST_NAME = 12  # words
+_LONGEST_TEXT = 400  # characters
 
 
-def find_series(passages: Sequence[Passage]) -> Series | None:
+class _Token(NamedTuple):
+    start: int
+    end: int
+    word: str
+    shape: str
+
+
+def find_series(passages: Sequence[Passage], rankers: Rankers = shipped) -> Series | None:
+    best = rankers("series").best(series_candidates(passages))
+    if best is None:
+        return None
+    name, title = best.value, best.evidence.sentence
+    numbered = _NUMBERED.search(title)
+    # An unlisted host is known by the task's number: "MenuLab 2024 Task 2".
+    before = (
+        [title[w.start : w.end] for w in _tokens(title[: numbered.start()]) if w.shape == "name"]
+        if numbered
+        else []
+    )
+    host = next((word for word in before if word not in name), host_of(title))
+    if is_own_name(name) or name == host or (" " not in name and f"{name} Lab" in title):
+        return Series(name, fold(name), best.evidence)
+    key = " ".join(filter(None, [fold(host), *sorted(_subject_words(name))]))
+    return Series(f"{host} {name}".strip(), key, best.evidence)
+
+
+def series_candidates(passages: Sequence[Passage]) -> list[Candidate[str, Source]]:
     if not passages or passages[0].part is not Part.TITLE:
-        return None
-    source = passages[0].source
-    title = source.sentence
-    # A title in two languages has the English one in brackets.
-    if translated := re.search(r"\(([^()]{30,})\)$", title):
-        title = translated[1] if not title[: translated.start()].isascii() else title
-    venues, rest = hosts(title), title
-    for venue in venues:
-        # Its year goes with it, and so do the partners in "FinNLP-LLMFinLegal".
-        end = venue.end + len(_VENUE_TAIL.findall(title[venue.end :])[0])
-        rest = rest[: venue.start] + " " * (end - venue.start) + rest[end:]
-    name, numbered = _own_name(rest), _NUMBERED.search(title)
-    host = venues[0].name if venues else ""
-    if name and numbered and title.find(name) < numbered.start():
-        # A name before "Task 2" is the host's.
-        host, rest = host or name, re.sub(rf"{re.escape(name)}\d*", "", rest, count=1)
-        name = _own_name(rest)
-    if name:
-        return Series(name, _key(name), source)
-    if venues and venues[0].is_doubtful and not numbered:
-        return Series(host, _key(host), source)
-    if not (host or numbered or _IS_SHARED.search(title)):
-        return None
-    # The findings of WMT as a whole are a series, whatever their slogan.
-    subject = "" if host and "Conference on" in title else _subject(rest)
-    event = _IS_EVENT.search(title)
-    if venues and event and venues[0].start > event.start() and len(subject.split()) > 2:
-        host = ""  # "... at EACL 2024" is where it met that year.
-    words = {_key(word).removesuffix("s") for word in re.split(r"[ /]", subject)} - _SMALL
-    key = " ".join(filter(None, [_key(host), *sorted(words - _PASSING or words)]))
-    return Series(f"{host} {subject}".strip(), key, source) if key else None
+        return []
+    title, source = passages[0].text, passages[0].source
+    words = list(_tokens(title[:_LONGEST_TEXT]))
+    shapes = {word.shape for word in words}
+    whole = f"{'name' in shapes}|{'host' in shapes}|{'series' in shapes}"
+    is_event = bool(shapes & {"frame", "host", "series", "year"})
+    found = []
+    spans = list(_spans(words))
+    if numbered := _NUMBERED.search(title):
+        # What stands before "Task 2" is its host, which has other tasks too.
+        later = [
+            (a, b)
+            for a, b in spans
+            if words[a].start > numbered.start() and words[a].shape not in ("host", "series")
+        ]
+        spans = later or spans
+    for first, last in spans:
+        features = _features(words, first, last, whole) | {f"event:{is_event}": 1.0}
+        found.append(Candidate(title[words[first].start : words[last].end], features, source))
+    return found
 
 
-def _own_name(title: str) -> str | None:
-    if title.isupper():
-        return None
-    for match in _OWN_NAME.finditer(title):
-        # "FinSim4-ESG" is an edition of FinSim; "PreTENS-Evaluating" is a name and a title.
-        name = re.sub(r"(?<=[A-Za-z]{2})\d+(?:$|-.*)|-[A-Z][a-z]+ing$", "", match[1])
-        is_marked = name != match[1] or _MARKS_NAME.match(title, match.end())
-        ends_phrase = match.end() == len(title) or title[match.end()] == ":"
-        follows_word = re.search(r"[a-z] $", title[: match.start()]) and not re.search(
-            r"(?i)(?:overview|findings|results) of (?:the )?$", title[: match.start()]
+def _spans(words: Sequence[_Token]) -> Iterator[tuple[int, int]]:
+    """Single names, and phrases that start and end where a run of plain words does."""
+    plain = [word.shape in ("word", "name", "short") for word in words]
+    for first, opening in enumerate(words):
+        if opening.shape in ("name", "short", "host", "series") and len(opening.word) > 2:
+            yield first, first
+        if not plain[first] or (first and words[first - 1].shape == "word"):
+            continue
+        for last in range(first, min(first + _LONGEST_NAME, len(words))):
+            if not plain[last] and words[last].shape not in ("small", ","):
+                break
+            following = words[last + 1 : last + 2]
+            is_end = not any(w.shape == "word" or w.word == "and" for w in following)
+            if plain[last] and is_end and (last > first or opening.shape == "word"):
+                yield first, last
+
+
+def _features(words: Sequence[_Token], first: int, last: int, whole: str) -> Features:
+    edge = [_Token(0, 0, "|", "|")] * 3
+    before, inside, after = (
+        [*words[:first][::-1], *edge],
+        words[first : last + 1],
+        [*words[last + 1 :], *edge],
+    )
+    form = inside[0].shape if first == last else "phrase"
+    features = {
+        f"length:{len(inside)}": 1.0,
+        f"title:{form}|{whole}": 1.0,
+        f"first:{inside[0].word}": 0.7,
+        f"last:{inside[-1].word}": 0.7,
+        f"ends:{inside[0].shape}|{inside[-1].shape}|{form}": 1.0,
+        f"ending:{inside[-1].word[-3:]}|{form}": 0.5,
+        f"between:{before[0].word}|{after[0].word}": 0.5,
+        f"colons before:{form}|{min(sum(word.word == ':' for word in before), 2)}": 0.7,
+        f"its part:{form}|{_is_framed(before)}|{_is_framed(after)}|{'mark' in [w.shape for w in before]}": 1.0,
+        f"in framed part:{_is_framed(before) or _is_framed(after)}|{_is_framed(before)}": 1.0,
+        f"earlier subject:{form}|{any(w.shape == 'word' for w in before)}|{_is_framed(before)}": 1.0,
+        **marks("inside", (word.word for word in inside), 0.3),
+        **marks(f"shape inside {form}", (word.shape for word in inside)),
+    }
+    for side, outside in (("before", before), ("after", after)):
+        features |= marks(
+            f"{side} {form == 'phrase'}",
+            (" ".join(w.word for w in outside[:n]) for n in (1, 2)),
+            0.7,
         )
-        is_jargon = name.upper().partition("-")[0] in _JARGON or len(name) < 3
-        if is_marked and not is_jargon and not (ends_phrase and follows_word):
-            return name
-    named = _WORD_AND_YEAR.search(title)
-    if named and not _FRAME.search(named[1]) and _is_opening(title[: named.start()]):
-        return None if named[1].lower() in _SMALL else named[1]
-    return None
+        features |= marks(
+            f"shapes {side} {form}",
+            (" ".join(w.shape for w in outside[:n]) for n in (1, 2, 3)),
+            0.7,
+        )
+        features |= marks(f"anywhere {side} {form}", (word.shape for word in outside), 0.5)
+        features[f"next to:{side}|{outside[0].shape}"] = 1.0
+    return features
 
 
-def _is_opening(text: str) -> bool:
-    return not _EDGE.sub("", _FRAME.sub("", text))
+def _is_framed(outside: Sequence[_Token]) -> bool:
+    """Whether the same part of the title, and not a slogan's, has words such as "Shared Task"."""
+    return any(w.shape == "frame" for w in takewhile(lambda w: w.word not in ":?", outside))
 
 
-def _subject(title: str) -> str:
-    """The first part of the title that says more than "Findings of the 2024 shared task"."""
-    title = re.sub(r"\([^()]*\)", "", title)
-    if (numbered := _NUMBERED.search(title)) and len(title[numbered.end() :].split()) > 2:
-        title = title[numbered.start() :]
-    parts = re.split(r":| [–—-] |[?!]", title)
-    # A slogan may come before the part that names the event.
-    first = next((index for index, part in enumerate(parts) if _IS_EVENT.search(part)), 0)
-    for part in [*parts[first:], *parts[:first]]:
-        words = _EDGE.sub("", _FRAME.sub(" ", _NUMBERED.sub(" ", part))).split()
-        while words and (words[-1].lower() in _SMALL or not re.search(r"[^\W\d]", words[-1])):
-            words.pop()
-        if words:
-            return " ".join(words).strip("-@,. ")
-    return ""
+def _tokens(title: str) -> Iterator[_Token]:
+    venues = {venue.start: venue for venue in hosts(title)}
+    for token in _TOKEN.finditer(title):
+        text, word = token[0], token[0].lower()
+        if venue := venues.get(token.start()):
+            shape = word = "series" if venue.is_doubtful else "host"
+        elif word in ORDINALS or text.rstrip("stndrh").isdigit():
+            shape = word = "year" if YEAR.fullmatch(text) else "number"
+        elif not text[0].isalnum():
+            shape = "," if text in ",&" else "mark"
+        elif word in _FRAME or word in _SMALL:
+            shape = "frame" if word in _FRAME else "small"
+        elif re.search(r"[^\W_][A-Z!]", text) and not title.isupper():
+            shape = "short" if text.isupper() and len(text) <= 3 else "name"
+        else:
+            shape = "word"
+        yield _Token(*token.span(), word, shape)
 
 
-def _key(name: str) -> str:
+def host_of(title: str) -> str:
+    return next((venue.name for venue in hosts(title)), "")
+
+
+def is_own_name(name: str) -> bool:
+    return bool(re.search(r"[^\W_][A-Z!]", name)) and name.count(" ") <= 1
+
+
+def title_words(title: str) -> set[str]:
+    """Those that say what the task is."""
+    words = (w.word for w in _tokens(title[:_LONGEST_TEXT]) if w.shape in ("word", "name", "short"))
+    return {part for word in words for part in word.split("-")}
+
+
+def _subject_words(name: str) -> set[str]:
+    words = {fold(word).removesuffix("s") for word in re.split(r"[ /]", name)} - _SMALL - {""}
+    return words - _PASSING or words
+
+
+def fold(name: str) -> str:
     letters = re.sub(r"[\W_]", "", name.casefold())
     return letters.replace("isation", "ization").replace("elling", "eling")

@@ -3,31 +3,55 @@
 from collections.abc import Sequence
 
 from cuespan.tasks.cards.card import Value
-from cuespan.tasks.cards.fields.evidence import Evidence
+from cuespan.tasks.cards.fields.context import (
+    Found,
+    Rankers,
+    around,
+    shipped,
+    size,
+    values,
+    with_counts,
+)
 from cuespan.tasks.cards.fields.passages import FRONT, Part, Passage
 from cuespan.tasks.cards.fields.vocabulary import vocabulary
+from cuespan.tasks.cards.ranker import Candidate
 from cuespan.tasks.descriptions.extract import Description
 
 _MOST = 4
 _OPENING = 3  # sentences, with the title
 
 
-def find_topics(passages: Sequence[Passage], description: Description | None) -> tuple[Value, ...]:
+def find_topics(
+    passages: Sequence[Passage], description: Description | None, rankers: Rankers = shipped
+) -> tuple[Value, ...]:
     """From the title, the abstract and the description: the body names too many other things."""
-    evidence = Evidence()
-    for index, passage in enumerate(passages):
-        source = passage.source
-        describes = bool(
-            description and source.start < description.end and description.start < source.end
+    read = [
+        passage
+        for index, passage in enumerate(passages)
+        if passage.part in FRONT
+        or (index < _OPENING and passage.part is not Part.RELATED)
+        or (
+            description
+            and description.start < passage.source.end
+            and passage.source.start < description.end
         )
-        if not (
-            passage.part in FRONT or describes or (index < _OPENING and not passage.looks_back)
-        ):
-            continue
-        is_title = passage.part is Part.TITLE
-        weight = 3 if is_title else 1.5 if describes else 1 if index < _OPENING else 0.5
-        for mention in vocabulary("topics").find(passage):
-            if is_title or not mention.is_doubtful:
-                evidence.add(mention.name, weight, source)
-    # One passing mention makes a topic only if there is no other.
-    return (evidence.values(1.5) or evidence.values(1)[:2] or evidence.values(0)[:1])[:_MOST]
+    ]
+    return values(rankers("topics").accepted(topic_candidates(read))[:_MOST])
+
+
+def topic_candidates(passages: Sequence[Passage]) -> list[Found]:
+    found = []
+    for index, passage in enumerate(passages):
+        for name, start, end, is_doubtful in vocabulary("topics").find(passage):
+            # The words around a topic say less than its own phrase does.
+            features = {key: value / 2 for key, value in around(passage, start, end).items()} | {
+                f"name:{name}": 0.7,
+                f"phrase:{passage.text[start:end].lower()}": 1.0,
+                f"doubtful:{is_doubtful}|{passage.part is Part.TITLE}": 1.0,
+                f"sentence:{size(index)}": 1.0,
+            }
+            found.append(Candidate(name, features, passage.source))
+    titled = {c.value for c in found if "part:TITLE" in c.features}
+    for name, features, _ in found:
+        features[f"other topics in title:{min(len(titled - {name}), 3)}"] = 1.0
+    return with_counts(found, [])

@@ -32,6 +32,7 @@ class Vocabulary:
 
     def __init__(self, lines: list[str]) -> None:
         self._by_first_word: dict[str, list[_Spelling]] = defaultdict(list)
+        self.names = {line.partition(": ")[0] for line in lines}
         for line in lines:
             name, _, spellings = line.partition(": ")
             for spelling in (spellings or name).split(", "):

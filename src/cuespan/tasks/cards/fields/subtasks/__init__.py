@@ -1,59 +1,70 @@
 """The subtasks or tracks of a task, each with what it asks.
 
-Papers divide a task in three ways: by labels ("Subtask A"), by a list after a sentence that
-counts them ("two tracks: X and Y"), or by names alone ("the Closed Track"). Each way proposes a
-division, and the one that agrees with the paper's own count wins. Its subtasks then take the best
-description that any part of the paper offers.
+The ranker first chooses how many there are, among all the ways in which the paper may divide its
+task. The ways that agree then offer each subtask its title and its text, however far apart.
 """
 
 from collections.abc import Sequence
 
 from cuespan.papers.paper import Paper
 from cuespan.tasks.cards.card import Subtask
+from cuespan.tasks.cards.fields.context import Rankers, reach_of, shipped
 from cuespan.tasks.cards.fields.passages import Passage
-from cuespan.tasks.cards.fields.subtasks.announced import Announcement, announcements
-from cuespan.tasks.cards.fields.subtasks.described import describe
-from cuespan.tasks.cards.fields.subtasks.division import Division, Draft, Offer
-from cuespan.tasks.cards.fields.subtasks.labelled import labelled_divisions
-from cuespan.tasks.cards.fields.subtasks.listed import listed_divisions
-from cuespan.tasks.cards.fields.subtasks.named import named_divisions
+from cuespan.tasks.cards.fields.subtasks.divisions import Division, division_candidates
+from cuespan.tasks.cards.fields.subtasks.wording import text_candidates, title_candidates
+from cuespan.tasks.cards.ranker import Candidate, Ranker
 
-_LEAST = 3
-_PLAINLY = 2.5
+_LEAST = 0.2  # A fair description is worth more than none.
 
 
-def find_subtasks(paper: Paper, passages: Sequence[Passage]) -> tuple[Subtask, ...]:
+def find_subtasks(
+    paper: Paper, passages: Sequence[Passage], rankers: Rankers = shipped
+) -> tuple[Subtask, ...]:
     """Empty for a task that is not divided."""
-    announced = announcements(passages)
-    divisions = [
-        *labelled_divisions(paper, passages),
-        *listed_divisions(passages, announced),
-        *named_divisions(paper, passages),
+    found = division_candidates(paper, passages)
+    best = rankers("subtasks").best(found)
+    if best is None:
+        return ()
+    divisions = agreeing(found, best.value, rankers("subtasks"))
+    numbers = range(best.value)
+    titles = [
+        rankers("subtask_title").best(title_candidates(passages, divisions, n)) for n in numbers
     ]
-    best = max(divisions, key=lambda division: _support(division, announced), default=None)
-    if best is None or _support(best, announced) < _LEAST:
-        best = _only_counted(passages, announced)
-    return describe(best, divisions, paper, passages) if best else ()
+    names = [title.value if title else "" for title in titles]
+    # A title that two subtasks share tells neither apart.
+    names = [name if names.count(name) == 1 else "" for name in names]
+    lead = next((division for division in divisions if division.way == "labels"), divisions[0])
+    subtasks: list[Subtask] = []
+    for number, (name, title) in enumerate(zip(names, titles, strict=True)):
+        offers = text_candidates(passages, divisions, number, name)
+        taken = {subtask.text for subtask in subtasks}
+        ranked = rankers("subtask_text").ranked(
+            [offer for offer in offers if offer.value not in taken]
+        )
+        text = next((choice for choice in ranked if choice.probability > _LEAST), None)
+        label = lead.labels[number] or ("" if all(names) else str(number + 1))
+        label = label and f"{lead.kind.capitalize()} {label}"
+        named_at = next((spot.passage for spot in lead.spots[number]), lead.passage)
+        source = chosen.evidence if (chosen := text or title) else passages[named_at].source
+        subtasks.append(
+            Subtask(": ".join(filter(None, (label, name))), text.value if text else name, source)
+        )
+    # An abstract that only counts its subtasks leaves a reader nothing to look up.
+    is_told = reach_of(passages) == "paper" or any(subtask.text for subtask in subtasks)
+    return tuple(subtasks) if is_told else ()
 
 
-def _only_counted(
-    passages: Sequence[Passage], announced: Sequence[Announcement]
-) -> Division | None:
-    """A task that plainly has three subtasks is not undivided, though none of them was found."""
-    for number, kind, weight, index, _ in announced:
-        if number and kind != "task" and weight >= _PLAINLY:
-            drafts = [Draft(offers=[Offer(0, "", passages[index])]) for _ in range(number)]
-            return Division(kind, drafts, weight)
-    return None
-
-
-def _support(division: Division, announced: Sequence[Announcement]) -> float:
-    alike = [a for a in announced if a.number and (a.kind == "track") == (division.kind == "track")]
-    agreeing = [a for a in announced if a.number == len(division.drafts)]
-    if agreeing:
-        counts = (a.weight - (a.kind != division.kind) / 2 - (a not in alike) for a in agreeing)
-        counted = max(0, *counts)
-    else:
-        counted = -max((a.weight for a in alike), default=0) / 3
-    # Where a paper has both, tracks are mostly conditions under which the subtasks are run.
-    return division.weight + counted - (division.kind == "track") / 2
+def agreeing(
+    found: Sequence[Candidate[int, Division]], count: int, ranker: Ranker
+) -> list[Division]:
+    """The divisions into ``count`` that are the best one told again, best first."""
+    ranked = sorted((c for c in found if c.value == count), key=lambda c: -ranker.score(c.features))
+    alike = [
+        c.evidence
+        for c in ranked
+        if (c.evidence.kind == "track") == (ranked[0].evidence.kind == "track")
+    ]
+    # Names and headings may come in another order than labels and lists do.
+    ordered = [division for division in alike if division.way in ("labels", "list")]
+    named = sorted((d for d in alike if d.way in ("headings", "names")), key=lambda d: d.way)
+    return ordered or named[:1] or alike[:1]
