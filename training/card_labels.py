@@ -26,7 +26,7 @@ from training.card_teams import report
 LABELS = Path(__file__).with_name("card_labels.jsonl")
 INVENTED = Path(__file__).with_name("card_invented.tsv")
 _REPORTS = 120  # More of them did worse on real papers.
-_PDF_FOLDERS = ("nlpsharedtasks", "recent-papers", "proceedings")
+_PDF_FOLDERS = ("nlpsharedtasks", "recent-papers", "proceedings/single", "proceedings/genchal2023")
 
 
 @dataclass(frozen=True)

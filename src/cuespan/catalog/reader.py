@@ -13,7 +13,6 @@ from cuespan.catalog.index import Index
 from cuespan.catalog.offline import OfflineIndex, offline_index
 from cuespan.catalog.ranking import rank_like, rank_query
 from cuespan.catalog.schema import open_catalog
-from cuespan.catalog.store import stored_card
 from cuespan.errors import CuespanError, InputError, PathLike, os_errors_as
 from cuespan.tasks.cards.card import Card
 
@@ -101,7 +100,7 @@ class CatalogReader:
             if scores:
                 ranked.sort(key=lambda number: -scores[number])
             hits = tuple(
-                _hit(connection, number, round(scores[number], 4) if scores else None)
+                _hit(connection, index, number, round(scores[number], 4) if scores else None)
                 for number in ranked[offset:][:limit]
             )
             facets = {facet: _counts(index, facet, found, chosen) for facet in FACETS}
@@ -114,9 +113,9 @@ class CatalogReader:
             record, abstract, text = connection.execute(
                 "SELECT record, abstract, text FROM cards WHERE number = ?", (number,)
             ).fetchone()
-            card, key = stored_card(record), index.cards[number].series_key
+            card, key = index.card(number, record), index.cards[number].series_key
             editions = tuple(
-                _card(connection, other)
+                _hit(connection, index, other, None).card
                 for other, listing in index.cards.items()
                 if key and listing.series_key == key and other != number
             )
@@ -174,16 +173,11 @@ class CatalogReader:
             yield connection, self._loaded[1]
 
 
-def _card(connection: sqlite3.Connection, number: int) -> Card:
-    row = connection.execute("SELECT record FROM cards WHERE number = ?", (number,)).fetchone()
-    return stored_card(row[0])
-
-
-def _hit(connection: sqlite3.Connection, number: int, score: float | None) -> Hit:
+def _hit(connection: sqlite3.Connection, index: Index, number: int, score: float | None) -> Hit:
     record, abstract = connection.execute(
         "SELECT record, abstract FROM cards WHERE number = ?", (number,)
     ).fetchone()
-    return Hit(stored_card(record), score, abstract)
+    return Hit(index.card(number, record), score, abstract)
 
 
 def _counts(

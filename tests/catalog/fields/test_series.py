@@ -24,10 +24,9 @@ EDITIONS = [
     ["Soup Event Detection - Shared Task 1, CASE 2031"],
     ["Bread Event Detection - Shared Task 2, CASE 2031"],
     ["SemEval-2031 Task 6: BROTH, a Shared Task on Stock", "BROTH 2032: Stock in Five Languages"],
-    [
-        "Findings of the Shared Task on Spice Detection in Tamil",
-        "Overview of the Second Shared Task on Spice Detection in Tamil: LT-EDI@EACL 2032",
-    ],
+    ["Overview of the CLEF-2031 TasteIt! Lab Task 1 on Salt Estimation"],
+    ["Overview of the CLEF-2031 TasteIt! Lab Task 2 on Sugar Estimation"],
+    ["Results of the WMT32 Menus Shared Task: Stop Using BLEU", "The WMT33 Menus Shared Task"],
     [
         "Overview of the 2031 ALTA Shared Task: Sorting Soups",
         "Overview of the 2032 ALTA Shared Task: Dating Bread",

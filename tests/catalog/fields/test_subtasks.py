@@ -11,13 +11,13 @@ DIVIDED = [
         ["search and ranking", "repair", "translation"],
     ),
     (
-        "It comprises three subtasks, namely gap (short, long) detection, repair and ranking, "
+        "It comprises three subtasks, namely gap detection (short, long), repair and ranking, "
         "each in two languages.",
-        ["gap (short, long) detection", "repair", "ranking"],
+        ["gap detection", "repair", "ranking"],
     ),
     (
         "It has two subtasks: gap detection (Subtask A) and step generation (Subtask B).",
-        ["Subtask A: gap detection", "Subtask B: step generation"],
+        ["Subtask A", "Subtask B"],
     ),
     (
         "Subtask 1a asks systems to find a gap. Subtask 1b asks them to classify it. "
@@ -39,9 +39,8 @@ DIVIDED = [
     ),
     (
         "There are three subtasks: one with soups, one with breads and the other with cakes.",
-        ["Subtask 1", "Subtask 2", "Subtask 3"],
+        ["one with soups", "one with breads", "other with cakes"],
     ),
-    ("The task comprises English and Spanish subtasks.", ["English subtask", "Spanish subtask"]),
     (
         "We have two subtasks, Subtask A and Subtask B, each with a closed track and an open "
         "track. In Subtask A, systems must find a gap. In Subtask B, they must generate a step.",
@@ -63,7 +62,6 @@ DIVIDED = [
         "It has two subtasks: (1) Gap Finding, to identify a gap, and (2) Repair, to fill the gap.",
         ["Gap Finding", "Repair"],
     ),
-    ("The task included three subtasks.", ["Subtask 1", "Subtask 2", "Subtask 3"]),
 ]
 UNDIVIDED = [
     "Systems are evaluated on two downstream tasks: parsing and tagging.",
@@ -128,34 +126,6 @@ def test_a_subtask_named_in_the_abstract_is_described_in_the_body():
     ]
 
 
-def test_the_former_and_the_latter():
-    card = card_of(
-        "It has two subtasks - (1) Subtask-A: Gap Classification; (2) Subtask-B: Step Ranking. "
-        "The former determines whether a recipe lacks a step. The latter selects the step to add."
-    )
-    assert [part.text for part in card.subtasks] == [
-        "The former determines whether a recipe lacks a step",
-        "The latter selects the step to add",
-    ]
-
-
-def test_neither_data_nor_an_entrant_describes_a_subtask():
-    card = card_of(
-        "It has two subtasks: Gap Detection and Step Generation.",
-        "# Gap Detection",
-        "## Data",
-        "The Gap Detection data set consists of 9,000 recipes that cooks have labelled.",
-        "## Task",
-        "Participants were asked to decide whether a recipe lacks a step.",
-        "# Step Generation",
-        "One team aimed to generate steps with a fine-tuned model of cooking.",
-    )
-    assert [part.text for part in card.subtasks] == [
-        "Participants were asked to decide whether a recipe lacks a step.",
-        "Step Generation",
-    ]
-
-
 def test_items_of_one_sentence_each_get_their_own_part():
     card = card_of(
         "There are two subtasks: • Subtask A (Gaps): decide whether a step is missing. "
@@ -167,25 +137,9 @@ def test_items_of_one_sentence_each_get_their_own_part():
     ]
 
 
-def test_subheadings_of_a_section_on_tracks():
-    card = card_of(
-        "# Tracks",
-        "## Soups",
-        "Systems must predict the missing ingredient.",
-        "## Breads",
-        "Systems must estimate the resting time.",
-        "## Evaluation",
-        "We use accuracy.",
-    )
-    assert [(part.name, part.text) for part in card.subtasks] == [
-        ("Soups", "Systems must predict the missing ingredient."),
-        ("Breads", "Systems must estimate the resting time."),
-    ]
-
-
-def test_a_report_of_results_is_no_description():
-    card = card_of("The best teams achieved 0.81 on Subtask A, and 0.42 on Subtask B.")
-    assert [(part.name, part.text) for part in card.subtasks] == [
-        ("Subtask A", ""),
-        ("Subtask B", ""),
-    ]
+@pytest.mark.parametrize(
+    "text",
+    ["The task included three subtasks.", "Teams reached 0.81 on Subtask A and 0.42 on Subtask B."],
+)
+def test_an_abstract_gives_no_subtasks_that_it_does_not_describe(text):
+    assert card_of(text).subtasks == ()

@@ -46,7 +46,7 @@ def make_card(paper: Paper, extraction: Extraction) -> Card:
         teams=find_teams(passages),
         subtasks=find_subtasks(paper, passages),
         metrics=find_metrics(passages),
-        languages=find_languages(passages),
+        languages=find_languages(passages, paper.tables),
         datasets=find_datasets(passages),
         topics=find_topics(passages, extraction.description),
     )

@@ -44,7 +44,8 @@ _SHORT_AT = re.compile(r"\b([PR]|[Pp]ass|[Ss]uccess)@(\d{1,4}|[kKnN])\b")
 _COINED = re.compile(
     r"\b(?:is|was|by|using|with|of|on|called|named|use[ds]?|the|:) [“\"]?"
     r"(?P<name>(?:[A-Z][\w-]+ ){1,3}(?:Score|Rate|Index|Error)\b"
-    r"|(?!CodaLab|SemEval)[A-Z][a-z]*[A-Z][A-Za-z]*(?: score\b|(?![\w@+-]))|[A-Z][\w-]+(?= (?:metric|measure)\b))"
+    r"|(?!CodaLab|SemEval)[A-Z][a-z]*[A-Z][A-Za-z]*(?: score\b|(?![\w@+-]))"
+    r"|[A-Z][\w-]+(?= (?:metric|measure)\b))"
 )
 _SPEAKS_OF_SCORING = {"metric", "metrics", "measure", "ranked", "evaluated", "scored"}
 _LEAST = 0.35  # Chosen on the development papers: a second subtask's metric is worth a doubt.

@@ -1,4 +1,4 @@
-"""The series of a task, read from its title. Every short run of the title's words is a candidate.
+"""The series of a task, read from its title. Its names and phrases are the candidates.
 
 A task with a name of its own ("OffensEval", "NADI") is known by it. Otherwise it is known by its
 subject, and by its host where that runs several tasks ("WMT", "Quality Estimation").
@@ -114,6 +114,8 @@ def _features(words: Sequence[_Token], first: int, last: int, whole: str) -> Fea
         [*words[last + 1 :], *edge],
     )
     form = inside[0].shape if first == last else "phrase"
+    led, followed = _is_framed(before), _is_framed(after)
+    shapes_before = {word.shape for word in before}
     features = {
         f"length:{len(inside)}": 1.0,
         f"title:{form}|{whole}": 1.0,
@@ -123,9 +125,9 @@ def _features(words: Sequence[_Token], first: int, last: int, whole: str) -> Fea
         f"ending:{inside[-1].word[-3:]}|{form}": 0.5,
         f"between:{before[0].word}|{after[0].word}": 0.5,
         f"colons before:{form}|{min(sum(word.word == ':' for word in before), 2)}": 0.7,
-        f"its part:{form}|{_is_framed(before)}|{_is_framed(after)}|{'mark' in [w.shape for w in before]}": 1.0,
-        f"in framed part:{_is_framed(before) or _is_framed(after)}|{_is_framed(before)}": 1.0,
-        f"earlier subject:{form}|{any(w.shape == 'word' for w in before)}|{_is_framed(before)}": 1.0,
+        f"its part:{form}|{led}|{followed}|{'mark' in shapes_before}": 1.0,
+        f"in framed part:{led or followed}|{led}": 1.0,
+        f"earlier subject:{form}|{'word' in shapes_before}|{led}": 1.0,
         **marks("inside", (word.word for word in inside), 0.3),
         **marks(f"shape inside {form}", (word.shape for word in inside)),
     }

@@ -12,20 +12,23 @@ from cuespan.tasks.cards.fields.passages import YEAR, Passage
 from cuespan.tasks.cards.ranker import Candidate, marks
 
 _ENTRANTS = re.compile(
-    r"\b(?:(?P<teams>teams?(?! (?:submissions|members|registrations))|groups?|sites|labs|laboratories|organi[sz]ations|competitors)"
-    r"|(?P<people>participants?|users|entrants)|(?P<origins>institutions)"
+    r"\b(?:(?P<teams>teams?(?! (?:submissions|members|registrations))|groups?|sites|labs"
+    r"|laboratories|organi[sz]ations|competitors)|(?P<people>participants?|users|entrants)"
+    r"|(?P<origins>institutions)"
     r"|(?P<other>systems|submissions|runs|countries|(?:sub-?)?tasks|tracks|languages|papers))\b",
     re.I,
 )
 _COUNT = re.compile(rf"(?<![\w.,@-]){NUMBER}(?![.,]\d| ?%|-\w)", re.I)
-_NUMBERED = re.compile(r"(?:task|track|table|figure|section|phase|rank)s? $", re.I)
+_NUMBERED = re.compile(r"(?:task|track|table|figure|section|phase|rank|top)s? $", re.I)
 _TO_NOUN = re.compile(
-    rf"(?: (?!(?:of|in|for|from|submitt\w+|upload\w+|made|making|sent|wrote) |{NUMBER})[^\W\d_][\w-]*){{0,3}}? (?={_ENTRANTS.pattern})",
+    rf"(?: (?!(?:of|in|for|from|submitt\w+|upload\w+|made|making|sent|wrote) |{NUMBER})"
+    rf"[^\W\d_][\w-]*){{0,3}}? (?={_ENTRANTS.pattern})",
     re.I,
 )
 # "and 14 of them submitted", "the number of teams was 14."
 _BARE = re.compile(
-    r"[.,;)]| (?:\w+ly )?(?:of|out|in|for|to|and|from|made|wrote|sent|took|were|did|ha\w+|\w+(?:ed|ing))\b"
+    r"[.,;)]| (?:\w+ly )?(?:of|out|in|for|to|and|from"
+    r"|made|wrote|sent|took|were|did|ha\w+|\w+(?:ed|ing))\b"
 )
 _SCOPES = (
     ("another time", {"earlier", "practice"}),
@@ -54,19 +57,17 @@ def team_candidates(passages: Sequence[Passage]) -> list[Candidate[int, Source]]
     for (value, _, _), (noun, deed, scope) in found:
         readings[value].add(f"{noun == 'teams'}|{deed}|{scope}")
     # The teams of one subtask are fewer than all of them, and those that registered are more.
-    said_of = {
-        said: [v for v in readings if said in readings[v]]
-        for said in set().union(*readings.values())
-    }
+    ranges = {}
+    for said in sorted(set[str]().union(*readings.values())):
+        if said.startswith("True") or said.endswith("submitted|"):
+            counts = [value for value, each in readings.items() if said in each]
+            ranges[said] = min(counts), max(counts)
     for (value, features, _), (noun, deed, scope) in found:
         own = f"{noun == 'teams'}|{deed}|{scope}"
         features |= marks("also read as", readings[value] - {own}, 0.7)
-        for said, others in said_of.items():
-            for side, is_there in (
-                ("smaller", min(others) < value),
-                ("larger", max(others) > value),
-            ):
-                if is_there and (said.startswith("True") or said.endswith("submitted|")):
+        for said, (least, most) in ranges.items():
+            for side, is_there in (("smaller", least < value), ("larger", most > value)):
+                if is_there:
                     features[f"{side}:{said}"] = 0.5
                     features[f"{side}:{said} than {deed}|{scope}"] = 0.7
     return [candidate for candidate, _ in found]
@@ -87,13 +88,15 @@ def _in_sentence(
         and not _NUMBERED.search(text, max(count.start() - 10, 0), count.start())
     ]
     nouns = [_noun(text, count.end()) for count in counts]
+    if "teams" in nouns:  # "19 teams from 27 institutions"
+        nouns = [noun.replace("origins", "other") for noun in nouns]
     # The words up to the next count of entrants say what became of those counted.
     cuts = [
         c.start()
         for c, noun in zip(counts, nouns, strict=True)
         if noun not in ("", "other") or (not noun and _BARE.match(text, c.end()))
     ]
-    for count, noun in zip(counts, nouns, strict=True):
+    for at, (count, noun) in enumerate(zip(counts, nouns, strict=True)):
         if not value_of(count[0]) or count.start() not in cuts:
             continue
         start = max((cut for cut in cuts if cut < count.start()), default=0)
@@ -117,7 +120,7 @@ def _in_sentence(
             f"reading:{noun}|{deed}|{scope}": 1.0,
             f"few:{min(value_of(count[0]), 4)}": 0.5,
             f"counts:{noun}|{start > 0}|{end < len(text)}": 1.0,
-            f"follows:{noun}|{any(n in ('teams', 'people') for n in nouns[: counts.index(count)])}": 1.5,
+            f"follows:{noun}|{not {'teams', 'people'}.isdisjoint(nouns[:at])}": 1.5,
         }
         for name, kinds in clauses.items():
             features |= marks(f"{name} clause", kinds, 1.0 if name == "own" else 0.5)
@@ -128,7 +131,7 @@ def _in_sentence(
 
 
 def _noun(text: str, end: int) -> str:
-    """What the number that ends here counts: "teams", "people", "other" things, or nothing named."""
+    """What the number that ends here counts: a group of ``_ENTRANTS``, or nothing named."""
     gap = _TO_NOUN.match(text, end)
     entrants = gap and _ENTRANTS.match(text, gap.end())
     return (entrants and entrants.lastgroup) or ""

@@ -7,14 +7,15 @@ task. The ways that agree then offer each subtask its title and its text, howeve
 from collections.abc import Sequence
 
 from cuespan.papers.paper import Paper
-from cuespan.tasks.cards.card import Subtask
-from cuespan.tasks.cards.fields.context import Rankers, reach_of, shipped
+from cuespan.tasks.cards.card import Source, Subtask
+from cuespan.tasks.cards.fields.context import Found, Rankers, reach_of, shipped
 from cuespan.tasks.cards.fields.passages import Passage
 from cuespan.tasks.cards.fields.subtasks.divisions import Division, division_candidates
 from cuespan.tasks.cards.fields.subtasks.wording import text_candidates, title_candidates
-from cuespan.tasks.cards.ranker import Candidate, Ranker
+from cuespan.tasks.cards.ranker import Candidate, Choice, Ranker
 
-_LEAST = 0.2  # A fair description is worth more than none.
+_MOST_DIVISIONS = 8
+_LEAST = 0.25  # A fair title or description is worth more than none.
 
 
 def find_subtasks(
@@ -28,7 +29,7 @@ def find_subtasks(
     divisions = agreeing(found, best.value, rankers("subtasks"))
     numbers = range(best.value)
     titles = [
-        rankers("subtask_title").best(title_candidates(passages, divisions, n)) for n in numbers
+        _fair(rankers("subtask_title"), title_candidates(passages, divisions, n)) for n in numbers
     ]
     names = [title.value if title else "" for title in titles]
     # A title that two subtasks share tells neither apart.
@@ -38,10 +39,7 @@ def find_subtasks(
     for number, (name, title) in enumerate(zip(names, titles, strict=True)):
         offers = text_candidates(passages, divisions, number, name)
         taken = {subtask.text for subtask in subtasks}
-        ranked = rankers("subtask_text").ranked(
-            [offer for offer in offers if offer.value not in taken]
-        )
-        text = next((choice for choice in ranked if choice.probability > _LEAST), None)
+        text = _fair(rankers("subtask_text"), [o for o in offers if o.value not in taken])
         label = lead.labels[number] or ("" if all(names) else str(number + 1))
         label = label and f"{lead.kind.capitalize()} {label}"
         named_at = next((spot.passage for spot in lead.spots[number]), lead.passage)
@@ -52,6 +50,10 @@ def find_subtasks(
     # An abstract that only counts its subtasks leaves a reader nothing to look up.
     is_told = reach_of(passages) == "paper" or any(subtask.text for subtask in subtasks)
     return tuple(subtasks) if is_told else ()
+
+
+def _fair(ranker: Ranker, found: Sequence[Found]) -> Choice[str, Source] | None:
+    return next((choice for choice in ranker.ranked(found) if choice.probability > _LEAST), None)
 
 
 def agreeing(
@@ -67,4 +69,4 @@ def agreeing(
     # Names and headings may come in another order than labels and lists do.
     ordered = [division for division in alike if division.way in ("labels", "list")]
     named = sorted((d for d in alike if d.way in ("headings", "names")), key=lambda d: d.way)
-    return ordered or named[:1] or alike[:1]
+    return ordered[:_MOST_DIVISIONS] or named[:1] or alike[:1]

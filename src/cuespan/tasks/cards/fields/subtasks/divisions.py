@@ -26,7 +26,8 @@ LABELLED = re.compile(
 _OF_AN_EVENT = re.compile(r"(?:\d\d|Eval|EVAL|eval)(?:['’]s)?[ ,:(-]{1,3}(?:[Ss]hared )?$")
 _ROMAN = {"I": 1, "II": 2, "III": 3, "IV": 4}
 _COUNTED = re.compile(
-    rf"(?:(?<![\w.-])(?P<count>{NUMBER}) (?:\(\d+\) )?(?P<between>(?:(?!{NUMBER})[\w/-]+,? ){{0,4}}?))?"
+    rf"(?:(?<![\w.-])(?P<count>{NUMBER}) (?:\(\d+\) )?"
+    rf"(?P<between>(?:(?!{NUMBER})[\w/-]+,? ){{0,4}}?))?"
     rf"\b(?P<kind>{_KIND}|(?(count)(?:challenge|part|sub-?problem|scenario|setting)|$))s\b",
     re.I,
 )
@@ -39,7 +40,8 @@ _FIRST_MARKERS = (
     [""] * MOST_SUBTASKS,
 )
 _OPENS_LIST = re.compile(
-    r"[^.:]{0,80}?(?::| [–—-] |\b(?:namely|viz\.|i\.e\.|including)[,:]?)|,(?= (?:an?|the) )|[^.:,]{0,30},(?= one )| (?:are|were)\b(?! \w+(?:ed|ly)\b)"
+    r"[^.:]{0,80}?(?::| [–—-] |\b(?:namely|viz\.|i\.e\.|including)[,:]?)"
+    r"|,(?= (?:an?|the) )|[^.:,]{0,30},(?= one )| (?:are|were)\b(?! \w+(?:ed|ly)\b)"
 )
 _JOINT = re.compile(r"\([^()]*\)|(?P<semicolon>; )|(?P<comma>, )|(?P<conjunction> and )")
 _NAMED = re.compile(rf"\b(?:[Tt]he|an?|and) ((?:[\w-]+ ){{1,3}}?)({_KIND})\b")
@@ -85,9 +87,9 @@ def division_candidates(
         )
         if 2 <= len(division.spots) <= MOST_SUBTASKS
     ]
-    ways = defaultdict(list)
+    ways: dict[int, Counter[str]] = defaultdict(Counter)
     for division, _ in proposals:
-        ways[len(division.spots)].append(f"{division.way} {division.kind}")
+        ways[len(division.spots)][f"{division.way} {division.kind}"] += 1
     has_subtasks = any(division.kind == "subtask" for division, _ in proposals)
     reach = reach_of(passages)
     # A paper whose task is divided keeps speaking of its subtasks or tracks.
@@ -97,10 +99,10 @@ def division_candidates(
         features |= {f"agrees:{way}": 0.5 for way in ways[count] if way != own}
         features |= {
             f"way:{own}": 1.0,
-            f"{reach}:{division.way}|{len(set(ways[count])) > 1}": 1.0,
+            f"{reach}:{division.way}|{len(ways[count]) > 1}": 1.0,
             f"{reach} speaks of:{division.kind}": size(spoken[division.kind]) / 2,
             f"{reach} speaks of any": size(spoken.total()) / 2,
-            f"repeated:{size(ways[count].count(own))}": 1.0,
+            f"repeated:{size(ways[count][own])}": 1.0,
             f"size:{size(count)}": 0.5,
             f"beside subtasks:{division.kind}|{has_subtasks}": 1.0,
             f"is largest:{count == max(ways)}": 0.5,
@@ -171,7 +173,8 @@ def _runs(labels: Sequence[str]) -> Iterator[tuple[str, dict[str, list[str]]]]:
     for label in sorted(labels):
         digits = re.match(r"\d+", label)
         below[int(digits[0]) if digits else _ROMAN.get(label) or ord(label[0]) - 64].append(label)
-    tops, leaves = {}, {}
+    tops: dict[str, list[str]] = {}
+    leaves: dict[str, list[str]] = {}
     for number in takewhile(below.get, range(0 if 0 in below else 1, MOST_SUBTASKS + 1)):
         top = re.sub(r"(?<=\w)(?:\.\d|[a-f])$|(?<=[A-Z])\d$", "", below[number][0])
         tops[top] = below[number]
@@ -282,10 +285,9 @@ def _named(
         if (heading := _NAMED_HEADING.fullmatch(spot.heading)) and not _NO_NAME.search(heading[1]):
             named["headings", _kind(heading[2])][heading[1].lower()].append(spot)
         if above := _OF_SUBTASKS.search(spot.heading):
-            below = takewhile(
-                lambda other: other[0] > level, headings[at + 1 :][: 2 * MOST_SUBTASKS]
-            )
-            each = [[child] for depth, child in below if depth == level + 1]
+            each = [
+                [child] for child in _children(headings[at + 1 : at + 3 * MOST_SUBTASKS], level)
+            ]
             yield (
                 Division(
                     "headings", _kind(above[1] or "task"), [""] * len(each), each, spot.passage
@@ -298,3 +300,8 @@ def _named(
         if each := [spots for spots in names.values() if len(spots) >= least]:
             features = {f"fewest names:{way}|{size(min(map(len, each)))}": 1.0}
             yield Division(way, kind, [""] * len(each), each, each[0][0].passage), features
+
+
+def _children(later: Sequence[tuple[int, Spot]], level: int) -> list[Spot]:
+    below = takewhile(lambda heading: heading[0] > level, later)
+    return [spot for depth, spot in below if depth == level + 1]

@@ -18,10 +18,11 @@ _LOOSE_END = re.compile(
 )
 # A title ends at punctuation, or where a clause about it begins.
 _TITLE = re.compile(
-    r"[\s:.(“\"–—-]*(?:(?:[Aa]n?|[Tt]he) )?(?P<title>(?!(?:is|was|are|were|which|where)\b)[^\W\d_][^:;,.()•“”\"]*?(?: \([A-Z][A-Za-z-]{1,9}\))?)"
+    r"[\s:.(“\"–—-]*(?:(?:[Aa]n?|[Tt]he) )?(?P<title>(?!(?:is|was|are|were|which|where)\b)"
+    r"[^\W\d_][^:;,.()•“”\"]*?(?: \([A-Z][A-Za-z-]{1,9}\))?)"
     r"(?=[:;,.()•”\"]| [–—-] |$| (?:[Tt]his|The|Given|In|where|which|that|is|was)\b)"
 )
-_CLAUSE_START = re.compile(r".*(?:[:;,)]| [–—-]|\band|\bnamely|\bboth) ")
+_CLAUSE_START = re.compile(r"^.*(?:[:;,)]| [–—-]|\band|\bnamely|\bboth) ")
 _OPENS_ITEM = re.compile(r"(?:^|[•;:,.()]|\b(?:and|while|whereas)) ?(?:(?:[Ii]n|[Ff]or|[Tt]he) )*$")
 _LONGEST_TITLE = 9  # words
 _UNDER_HEADING = 4  # sentences

@@ -1,0 +1,52 @@
+"""Editions whose titles differ are linked, and the tasks of one host are not."""
+
+from itertools import permutations
+from types import SimpleNamespace
+
+from invented_cards import card_of, paper_of
+
+from cuespan import Catalog
+from cuespan.tasks.cards.editions import link_editions
+
+COOKS = ("Ada Halloran", "Ben Okoro", "Cai Lindqvist")
+BAKERS = ("Dov Marchetti", "Eun Sarkis")
+TASKS = [
+    ("Findings of the Shared Task on Spice Detection in Tamil", 2031, COOKS),
+    ("Overview of the Second Shared Task on Spice Detection in Tamil and Tulu", 2032, COOKS[::-1]),
+    ("Findings of the Shared Task on Spice Ranking in Tamil", 2032, COOKS),
+    ("Findings of the Shared Task on Bread Dating in Tamil", 2033, BAKERS),
+]
+
+
+def series(tasks) -> set[frozenset[str]]:
+    cards = [
+        card_of(title=title, year=year, authors=by, venue="ltedi") for title, year, by in tasks
+    ]
+    leaders = link_editions([SimpleNamespace(**card.record()) for card in cards])
+    titles = [title for title, _, _ in tasks]
+    return {
+        frozenset(t for t, its in zip(titles, leaders, strict=True) if its == one)
+        for one in leaders
+    }
+
+
+def test_only_editions_are_linked_in_any_order():
+    first, second, other, unrelated = (title for title, _, _ in TASKS)
+    expected = {frozenset({first, second}), frozenset({other}), frozenset({unrelated})}
+    assert all(series(tasks) == expected for tasks in permutations(TASKS))
+
+
+def test_a_catalogue_gives_editions_one_name_and_key(tmp_path):
+    abstracts = (
+        "We present the findings of our shared task. Systems must find the spices in a recipe.",
+        "This overview describes the second shared task. Participants were asked to spot spices.",
+    )
+    papers = [
+        paper_of(abstract, title=title, paper_id=str(year), year=year, authors=by, venue="ltedi")
+        for abstract, (title, year, by) in zip(abstracts, TASKS, strict=False)
+    ]
+    assert len({card_of(title=paper.title).series.key for paper in papers}) == 2
+    catalog = Catalog(tmp_path / "tasks.db")
+    catalog.add(papers)
+    one, other = (catalog.get(paper.id).series for paper in papers)
+    assert (one.name, one.key) == (other.name, other.key)
