@@ -94,6 +94,7 @@ def test_what_scores_no_system_is_no_metric(lines):
         (["Most work has focused on English. Our recipes are in Tamil."], "Tamil"),
         (["We go beyond English, to Thai cooks of Latin America."], "Thai"),
         (["We polish the recipes."], ""),
+        (["The recipes of the Danish Queen are in Latin."], "Latin"),
         (["We mend recipes.", "# Task", "As an example, we take a set of Dutch words."], ""),
         (
             [

@@ -40,6 +40,12 @@ _JOINT = r"(?: \([^()]{1,30}\))?(?:,? and |,? or |, )"
 _NAME = r"([A-Z][^\W\d_A-Z]{2,}(?:[ -][A-Z][^\W\d_A-Z]+)?)"
 _BETWEEN = re.compile(rf"{_JOINT}(?:{_NAME}{_JOINT}){{0,6}}")
 _LAST = re.compile(rf"(?:, {_NAME}){{0,4}},? and {_NAME}(?=[.;)]| \([a-z]{{2,3}}\)| languages)")
+# "The French King" speaks of a nation.
+_OF_A_NATION = re.compile(
+    r" (?:king|queen|emperor|president|government|parliament|minist\w+|army|troops|forces|fleet"
+    r"|revolution|empire|war|universit\w+|institute|society|council|foundation|agency)s?\b",
+    re.I,
+)
 _CAPITAL = re.compile(r" [A-Z][a-z]")
 _HOW_MANY = re.compile(rf"\b({NUMBER}) (?:[\w-]+ ){{0,3}}languages\b", re.I)
 
@@ -100,7 +106,8 @@ def _in_table(table: Table, passages: Sequence[Passage], announced: set[int]) ->
 
 def _mentions(passage: Passage) -> Iterator[Mention]:
     text = passage.text
-    known = [m for m in vocabulary("languages").find(passage) if not m.is_doubtful]
+    listed = vocabulary("languages").find(passage)
+    known = [m for m in listed if not (m.is_doubtful or _OF_A_NATION.match(text, m.end))]
     for mention in sorted([*known, *_unlisted(text, known)], key=lambda mention: mention.start):
         is_signed = text.startswith((" Sign Language", " sign language"), mention.end)
         yield mention._replace(name=f"{mention.name} Sign Language") if is_signed else mention
