@@ -55,7 +55,7 @@ def main() -> int:
         "--no-lists", action="store_true", help="drop the default's keywords and themes"
     )
     given = arguments.parse_args()
-    for name in ("keywords", "piece-themes", "piece-theme-counts") if given.no_lists else ():
+    for name in ("keywords", "troubled-themes", "troubled-theme-counts") if given.no_lists else ():
         del default.PENALTIES[name]
     has_target = not given.recall_severe and not given.no_lists
     header = ["System", "Macro F1", "95% interval", "Repeats", "Calibration error"]

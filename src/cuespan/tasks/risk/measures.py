@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from zlib import crc32
 
 import numpy as np
@@ -15,6 +15,7 @@ from cuespan.tasks.posts.features import Features
 from cuespan.tasks.posts.pieces import sentences
 from cuespan.tasks.risk.prototypes import THEMES
 
+_POSITIVE = 0.1  # a valence
 _PROTOTYPES = [each for theme in THEMES.values() for each in theme]
 _WRITER = re.compile(r"\b(?:i|im|ive|me|my|myself)\b", re.IGNORECASE)
 _READER = re.compile(r"\b(?:you|youre|your|yourself)\b", re.IGNORECASE)
@@ -69,9 +70,13 @@ def sentence_sums(texts: Sequence[str], features: Features) -> list[Vectors]:
     return _sums(_read_sentences(texts, features))
 
 
+def troubled_sums(texts: Sequence[str], features: Features) -> list[Vectors]:
+    return _sums(_read_troubled(texts, features))
+
+
 def piece_sums(texts: Sequence[str], features: Features) -> list[Vectors]:
-    """The same, by the affect encoder."""
-    return _sums(_read_pieces(texts, features))
+    """One row: the sum of what the affect encoder takes the pieces to be about."""
+    return [read.meanings.sum(axis=0, keepdims=True) for read in features.pieces(texts)]
 
 
 def _sums(read: Iterable[tuple[Vectors, Flags]]) -> list[Vectors]:
@@ -85,10 +90,8 @@ def theme_nearness(texts: Sequence[str], features: Features) -> list[Vectors]:
     return _nearness(features.text_vectors(_PROTOTYPES), _read_sentences(texts, features))
 
 
-def piece_nearness(texts: Sequence[str], features: Features) -> list[Vectors]:
-    """The same, by the affect encoder."""
-    prototypes = np.array([vectors[0] for vectors, _ in _read_pieces(_PROTOTYPES, features)])
-    return _nearness(prototypes, _read_pieces(texts, features))
+def troubled_nearness(texts: Sequence[str], features: Features) -> list[Vectors]:
+    return _nearness(features.text_vectors(_PROTOTYPES), _read_troubled(texts, features))
 
 
 def _nearness(prototypes: Vectors, read: Iterable[tuple[Vectors, Flags]]) -> list[Vectors]:
@@ -110,21 +113,25 @@ def _read_sentences(texts: Sequence[str], features: Features) -> Iterator[tuple[
 
     To an encoder, someone who talks another out of suicide sounds much like someone at risk.
     """
-    split = [sentences(text) or [""] for text in texts]
+    return _encoded([sentences(text) for text in texts], features)
+
+
+def _read_troubled(texts: Sequence[str], features: Features) -> Iterator[tuple[Vectors, Flags]]:
+    """Only the sentences about the writer in pieces that are not positive: a third of the text."""
+    split = []
+    for read in features.pieces(texts):
+        low = compress(read.texts, read.valence < _POSITIVE)
+        found = [sentence for piece in low for sentence in sentences(piece)]
+        split.append(list(compress(found, _are_own(found))))
+    return _encoded(split, features)
+
+
+def _encoded(split: Sequence[list[str]], features: Features) -> Iterator[tuple[Vectors, Flags]]:
+    split = [own or [""] for own in split]
     found = [sentence for own in split for sentence in own]
-    table = features.text_vectors(found)
-    is_own = _are_own(found)
+    table, is_own = features.text_vectors(found), _are_own(found)
     for start, end in pairwise(accumulate(map(len, split), initial=0)):
         yield table[start:end], is_own[start:end]
-
-
-def _read_pieces(texts: Sequence[str], features: Features) -> Iterator[tuple[Vectors, Flags]]:
-    """As ``_read_sentences``. The pieces are read for the post's affect anyway."""
-    for read in features.pieces(texts):
-        if not read.texts:
-            yield np.zeros((1, read.meanings.shape[1]), np.float32), np.zeros(1, bool)
-        else:
-            yield read.meanings, _are_own(read.texts)
 
 
 def _are_own(texts: Sequence[str]) -> Flags:

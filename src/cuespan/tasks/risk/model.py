@@ -230,7 +230,7 @@ class RiskModel(Model):
         settings = _Settings(users, self.moments, subreddits, self.threshold, detector)
         return self.reader.features.added_to(
             (files, {**msgspec.to_builtins(settings), **system}),
-            vectors=self.system.reads_vectors or bool(self.detector and self.detector.uses_vectors),
+            vectors=self.system.uses_vectors or bool(self.detector and self.detector.uses_vectors),
             copies=self.holds_encoders,
         )
 

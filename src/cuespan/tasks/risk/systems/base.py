@@ -54,11 +54,6 @@ class RiskSystem(Part, System[TrainingSet, Group, Floats]):
         """Whether it stores a vector for each training post."""
         return any(part.keeps_examples for part in self.walk())
 
-    @property
-    def reads_vectors(self) -> bool:
-        """Whether, as it was fitted, it needs the encoder of sentence vectors."""
-        return self.uses_vectors
-
     @classmethod
     def focus(cls, group: Group) -> Group:
         """The posts that it reads."""

@@ -18,7 +18,7 @@ from cuespan.learn.imbalance import Floats
 from cuespan.learn.parts import Part
 from cuespan.learn.schedule import Training
 from cuespan.tasks.posts.affect import Flags
-from cuespan.tasks.risk.features import Feature, Table, fit_features
+from cuespan.tasks.risk.features import Feature, fit_features
 from cuespan.tasks.risk.reading import Group
 from cuespan.tasks.risk.systems.base import RiskSystem, TrainingSet
 
@@ -26,20 +26,15 @@ PENALTIES = {
     "ngrams": 1.0,
     "keywords": 1.0,
     "piece-meaning": 2.0,
-    "own-piece-meaning": 2.0,
-    "piece-themes": 2.0,
-    "piece-theme-counts": 2.0,
     "piece-ratings": 2.0,
     "meaning": 2.0,
-    "own-meaning": 2.0,
-    "themes": 2.0,
-    "theme-counts": 2.0,
+    "troubled-meaning": 2.0,
+    "troubled-themes": 2.0,
+    "troubled-theme-counts": 2.0,
     "emotions": 2.0,
     "moments": 1.0,
     "own-vectors": 2.0,
 }
-# These read every post a second time, so they are only for an encoder that the user names.
-_OF_SENTENCES = ("meaning", "own-meaning", "themes", "theme-counts")
 _FOLDS = 8
 _TRUST_PENALTY = 0.15
 _RARITY_POWER = 0.75  # At 0 the likeliest level wins, and at 1 all count as equally common.
@@ -83,7 +78,8 @@ class Default(RiskSystem, kind="risk-default"):
     def fit(cls, data: TrainingSet, training: Training) -> Self:
         has_vectors = data.group.posts.features.own_vectors is not None
         is_given = {"moments": data.has_moments, "own-vectors": has_vectors}
-        is_given |= dict.fromkeys(_OF_SENTENCES, training.encoder is not None)
+        # It reads every sentence a second time, which only a better encoder is worth.
+        is_given["meaning"] = training.encoder is not None
         names = [name for name in PENALTIES if is_given.get(name, True)]
         features, classes = fit_features(data.group, names), data.classes
         above = classes[:, None] > np.arange(data.level_count - 1)
@@ -102,11 +98,6 @@ class Default(RiskSystem, kind="risk-default"):
         counts = np.bincount(classes, minlength=data.level_count)
         boosts = (counts > 0) * counts.clip(1) ** -_RARITY_POWER
         return cls(features, tuple(scorers), np.array(trust), boosts)
-
-    @property
-    def reads_vectors(self) -> bool:
-        names = {feature.name for feature in self.features if isinstance(feature, Table)}
-        return bool(names & {*_OF_SENTENCES, "own-vectors"})
 
     def predict(self, group: Group) -> Floats:
         pairs = zip(self.features, self.scorers, strict=True)
