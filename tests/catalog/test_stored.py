@@ -62,3 +62,10 @@ def test_a_later_format_is_refused(cuespan, path):
     change(path, "PRAGMA user_version = 99")
     outcome = cuespan("catalog", "search", path, "menus")
     assert (outcome.status, "upgrade cuespan" in outcome.err) == (2, True)
+
+
+def test_format_2_keeps_its_results_and_system_papers(cuespan):
+    (card,) = records(cuespan("catalog", "export", STORED.with_name("catalog-2.db")))
+    winner = card["results"][0]["rows"][0]
+    assert (winner["team"], winner["score"], card["status"]) == ("Saffron", 0.71, "completed")
+    assert [paper["team"] for paper in card["systems"]] == ["Saffron"]

@@ -14,7 +14,7 @@ from pathlib import Path
 from cuespan import __version__
 from cuespan.batch import Settings
 from cuespan.catalog.copies import Copy
-from cuespan.catalog.schema import open_catalog
+from cuespan.catalog.schema import SCHEMA, open_catalog
 from cuespan.catalog.store import Overview, renew_vectors, store
 from cuespan.catalog.systems import link_systems, store_entrant
 from cuespan.errors import InputError, PathLike
@@ -101,8 +101,8 @@ class Addition:
         return self._stack.enter_context(open_catalog(self._path, "create"))
 
     def _own(self, key: bytes) -> bytes:
-        """Another release, or ``--force``, may make another card of the same paper."""
-        salt = f"{__version__} {self._force}".encode()
+        """Another release or format, or ``--force``, may make another card of the same paper."""
+        salt = f"{__version__} {len(SCHEMA.versions)} {self._force}".encode()
         return hashlib.blake2b(key + salt, digest_size=12).digest()
 
     def _commit(self) -> None:

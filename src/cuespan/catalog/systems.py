@@ -31,7 +31,8 @@ class _Links(msgspec.Struct):
 
 def store_entrant(connection: sqlite3.Connection, entrant: Entrant) -> None:
     connection.execute(
-        "INSERT OR REPLACE INTO entrants VALUES (?, ?, ?)",
+        "INSERT INTO entrants VALUES (?, ?, ?) ON CONFLICT (title_key, id) "
+        "DO UPDATE SET record = excluded.record WHERE record != excluded.record",
         (_title_key(entrant.title), entrant.id, msgspec.json.encode(entrant).decode()),
     )
 
