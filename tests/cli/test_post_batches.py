@@ -16,7 +16,7 @@ from cuespan.tasks.posts import job
 from cuespan.tasks.risk.job import Estimation
 from cuespan.tasks.risk.users import each_user
 
-STORED_RISK = Path(__file__).parents[1] / "stored" / "risk-default-1"
+STORED_RISK = Path(__file__).parents[1] / "stored" / "risk-markov-1"
 COMMANDS = {
     "mood": (["mood", "detect"], Detection, "timeline"),
     "risk": (["risk", "predict", "--model", STORED_RISK], Estimation, "user"),

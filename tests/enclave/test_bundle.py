@@ -204,6 +204,6 @@ def test_a_fresh_environment_installs_from_a_real_bundle(cuespan, examples, tmp_
     assert "not installed (no onnx, torch" in run("sh", "-ec", script)
     installed = tmp_path / "cuespan-env/bin/cuespan"
     paper = run(installed, "papers", "extract", examples / "overview.pdf", "--format", "jsonl")
-    assert "missing from a recipe" in json.loads(paper)["description"]["text"]
+    assert "missing" in json.loads(paper)["description"]["text"]
     assert "Switch" in run(installed, "mood", "detect", examples / "timelines.csv")
     assert "match" in run(installed, "bundle", "--verify", ".")

@@ -44,7 +44,7 @@ def test_noise_in_a_steady_mood_is_seldom_a_change(decode, level, noise, online)
 @pytest.mark.parametrize("length", [6, 12, 30])
 def test_a_slope_of_any_length_is_one_escalation(decode, length, sign, letter, online):
     if online and length == 30:
-        pytest.skip("Online, a slope this slow is missed.")
+        pytest.xfail("Online, a slope this slow is missed.")
     found = decode(sign * np.linspace(0, 1.8, length), online)
     assert set(found.strip(".")) == {letter}
     assert found.count(letter) >= length / (5 if online else 2)

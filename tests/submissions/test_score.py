@@ -180,7 +180,7 @@ def test_intervals_resample_users_and_not_timelines(score, write):
         return found["intervals"]["post"]["IS"]["recall"]
 
     assert interval("aabb") == {"low": 0.5, "high": 0.5, "few_units": True}
-    assert interval("abab") == {"low": 0, "high": 1}
+    assert interval("abab") == {"low": 0, "high": 1, "few_units": True}
 
 
 def test_each_file_is_compared_with_the_first(score, posts):

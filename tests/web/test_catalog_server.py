@@ -92,7 +92,7 @@ def test_a_card_marks_its_description_and_quotes_each_source(client):
 def test_what_the_paper_does_not_say_is_shown_as_not_found(client):
     tree = page(client, "/cards/comments-2024")
     assert texts(tree, "//div[dd='Not found']/dt") == [
-        *("Languages", "Data sets", "Teams that submitted", "Series")
+        *("Languages", "Data sets", "Data size", "Licence", "Teams that submitted", "Series")
     ]
     assert tree.xpath("//*[@id='editions']") == []
 

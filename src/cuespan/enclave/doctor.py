@@ -25,6 +25,9 @@ _MODELS = {
     "affect": "encoder",
     "affect-texts": "text-hashes",
     "mood": "mood",
+    "card-fields": "card-rankers",
+    "card-results": "card-rankers",
+    "card-systems": "card-rankers",
 }
 _MODULES = {
     "markdown-it-py": "markdown_it",

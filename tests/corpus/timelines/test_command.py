@@ -290,7 +290,7 @@ def test_a_wrong_call_gets_one_line(cuespan, arguments, message):
     assert message in outcome.err
 
 
-def test_the_example_is_read_by_mood_detect(cuespan, build, examples, in_process):
+def test_the_example_is_read_by_mood_detect(cuespan, build, examples):
     build("out", examples / "dump.jsonl", "--sample", 2)
     outcome = cuespan("mood", "detect", "out", "--format", "jsonl")
     ids = [post.id for timeline in read_timelines("out") for post in timeline.posts]

@@ -29,6 +29,11 @@ class Estimation(PostsJob[User, Estimate]):
     def over(
         self, timelines: TimelineStream, source: str, settings: Settings
     ) -> Batch[tuple[User, Estimate]]:
+        # Encoders load on first use, and a damaged one must not look like a fault of each user.
+        folder, features = self.loaded.folder, self.loaded.reader.features
+        roles = folder.manifest.settings.get("encoders", ()) if folder else ()
+        for each in features.sources(roles).values():
+            _ = each.encoder
         counts = Counter(outline.user_id for outline in timelines.outlines)
         users = self.loaded.users_in(timelines, counts, source, self.subreddit)
         return self._batch(users, len(counts), timelines.size, settings)

@@ -16,6 +16,7 @@ from cuespan.learn.encoder import Encoder
 from cuespan.learn.folds import grouped_folds
 from cuespan.learn.model_folder import (
     SHIPPED,
+    Arrays,
     Contents,
     ModelFolder,
     open_model,
@@ -133,7 +134,8 @@ class Default(DescriptionSystem):
     def contents(self) -> Contents:
         encoder = self._reader.encoder
         weights = pack(asdict(self._weights))
-        files = {"weights.safetensors": weights, **(encoder.files if encoder else {})}
+        files: dict[str, bytes | Arrays] = {"weights.safetensors": weights}
+        files |= encoder.files if encoder else {}
         return files, {"revision": self._revision}
 
     def predict(self, document: Document, top: int = 1) -> Prediction:
