@@ -6,6 +6,7 @@ import socket
 import sys
 from pathlib import Path
 
+import httpx
 import pytest
 from annotators import serving
 from invented_annotation import PAPER, TASK, posts, write_posts
@@ -157,6 +158,7 @@ def test_a_taken_port_is_not_remembered(annotate):
 @posix_only
 def test_ctrl_c_ends_with_everyones_progress(database):
     with serving(database, "--job", "risk") as server:
+        httpx.get(next(iter(server.links.values())), trust_env=False, timeout=60)  # It is up.
         server.process.send_signal(signal.SIGINT)
         lines = server.process.stdout.readlines()
         assert server.process.wait() == 0
